@@ -1,0 +1,43 @@
+import * as t from "io-ts";
+import { Amount, oneOf, PositiveCount, Strings } from "./codecs.ts";
+
+export const Policy = oneOf("least-loaded", "pack", "load-band", "lowest-id");
+export type Policy = t.TypeOf<typeof Policy>;
+
+/** What a step asks for, as it is stored. Files and flags spell sizes and durations with their units. */
+export const Needs = t.partial({
+  /** Units per island, which must be GPUs. */
+  gpus: PositiveCount,
+  /** Units per island, of any kind. With neither count, one unit. */
+  units: PositiveCount,
+  /** More than one makes a gang. */
+  islands: PositiveCount,
+  wholeIsland: t.boolean,
+  tags: Strings,
+  anyTags: Strings,
+  /** At least one tag from each group. */
+  tagGroups: t.readonlyArray(Strings),
+  region: t.string,
+  minMemoryMiB: Amount,
+  /** From 0 to 1. */
+  maxLoad: Amount,
+  maxLatencyMs: Amount,
+  resident: Strings,
+  anyResident: Strings,
+  prefer: Strings,
+  policy: Policy,
+  reserveForMs: Amount,
+});
+export type Needs = t.TypeOf<typeof Needs>;
+
+/** A task that wants units, which is all that the claims side knows of tasks. */
+export interface Waiter {
+  readonly task: string;
+  readonly key: string;
+  readonly needs: Needs;
+  /** Higher goes first. */
+  readonly priority: number;
+  /** Lower goes first among equal priorities. */
+  readonly arrival: number;
+  readonly timeLimitMs?: number | undefined;
+}

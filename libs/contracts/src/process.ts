@@ -1,0 +1,32 @@
+import * as t from "io-ts";
+import { Count, Id, PositiveCount, struct } from "./codecs.ts";
+
+/** One process, told apart from any other that has had or will have its pid. */
+export const ProcessRef = t.type({
+  host: Id,
+  boot: t.string,
+  pidNamespace: t.string,
+  uid: Count,
+  user: t.string,
+  pid: PositiveCount,
+  /** Opaque, and unmoved by clock jumps. On Linux, clock ticks since boot. */
+  started: t.string,
+});
+export type ProcessRef = t.TypeOf<typeof ProcessRef>;
+
+export const processKey = ({ host, boot, pidNamespace, pid, started }: ProcessRef): string =>
+  `${host}/${boot}/${pidNamespace}/${pid}/${started}`;
+
+export const sameProcess = (a: ProcessRef, b: ProcessRef): boolean => processKey(a) === processKey(b);
+
+/** The set of processes that works under a claim. */
+export const Occupant = t.union([
+  /** A job behind a guard: whatever is in its process group or cgroup, or has `id` in its environment. */
+  struct({ kind: t.literal("guard"), id: Id, process: ProcessRef }, { group: PositiveCount, cgroup: t.string }),
+  /** A program that claimed through the SDK. It is never signalled. */
+  t.type({ kind: t.literal("caller"), id: Id, process: ProcessRef }),
+]);
+export type Occupant = t.TypeOf<typeof Occupant>;
+
+export const Survivor = t.type({ pid: PositiveCount, user: t.string, name: t.string });
+export type Survivor = t.TypeOf<typeof Survivor>;

@@ -1,0 +1,69 @@
+import { Amount, Count, struct } from "@tenure/contracts";
+import type { TaskEither } from "fp-ts/lib/TaskEither.js";
+import * as t from "io-ts";
+
+/** A chat message in OpenAI's shape. Other fields, such as `name` or `tool_call_id`, pass through. */
+export const Message = t.type({ role: t.string, content: t.union([t.string, t.UnknownArray, t.null]) });
+export type Message = t.TypeOf<typeof Message>;
+
+/** `arguments` is the model's own text, which need not be valid JSON. */
+export const ToolCall = t.type({ name: t.string, arguments: t.string });
+export type ToolCall = t.TypeOf<typeof ToolCall>;
+
+export const Usage = t.type({ inputTokens: Count, outputTokens: Count });
+export type Usage = t.TypeOf<typeof Usage>;
+
+export const Reply = struct(
+  { text: t.string, latencyMs: Amount },
+  {
+    toolCalls: t.readonlyArray(ToolCall),
+    usage: Usage,
+    costUsd: Amount,
+    firstTokenMs: Amount,
+    finishReason: t.string,
+  },
+);
+export type Reply = t.TypeOf<typeof Reply>;
+
+/** One case, as a target sees it. */
+export interface Call {
+  readonly messages: readonly Message[];
+  /** The dataset's row. */
+  readonly fields: Readonly<Record<string, unknown>>;
+  /** This case's value on each axis. */
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly seed?: number | undefined;
+}
+
+export interface CallFailure {
+  /**
+   * - `rate-limited`: retried, and shrinks the provider's limit.
+   * - `infrastructure`: retried.
+   * - `fatal`: an exhausted quota, a bad key or an unknown model. It stops the target.
+   * - `subject`: the thing under test failed. The case fails and is not retried.
+   */
+  readonly kind: "rate-limited" | "infrastructure" | "fatal" | "subject";
+  /** Safe to record: it holds no key. */
+  readonly message: string;
+  /** The wait that the provider stated. */
+  readonly retryAfterMs?: number | undefined;
+}
+
+/** What a provider's headers say is left of one of its allowances. */
+export interface Allowance {
+  readonly of: "requests" | "tokens";
+  readonly limit?: number | undefined;
+  readonly remaining: number;
+  readonly fullInMs?: number | undefined;
+}
+
+export interface Answer {
+  readonly reply: Reply;
+  readonly allowances?: readonly Allowance[] | undefined;
+}
+
+/** Something under test, or a judge. It makes one attempt per call, under its own deadline; retries are the executor's. */
+export interface Target {
+  call(call: Call, signal: AbortSignal): TaskEither<CallFailure, Answer>;
+  close(): Promise<void>;
+}

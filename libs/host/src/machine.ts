@@ -1,0 +1,46 @@
+import type { Occupant, ProcessRef, Survivor } from "@tenure/contracts";
+
+/** `unseen`: it is on another host or in another pid namespace, or /proc hides it. */
+export type Presence = "alive" | "stopped" | "gone" | "unseen";
+
+/** What a look for an occupant's processes found. What cannot be seen is not gone. */
+export type Sighting =
+  | { readonly kind: "gone" }
+  | { readonly kind: "alive"; readonly survivors: readonly Survivor[] }
+  | { readonly kind: "unseen"; readonly why: string };
+
+export interface JobSpec {
+  readonly cwd: string;
+  /** `inherit` shares the caller's terminal and stdin. The others give the job an empty stdin. */
+  readonly output: "inherit" | { readonly file: string } | { readonly onChunk: (chunk: Uint8Array) => void };
+}
+
+export type JobExit =
+  { readonly kind: "exited"; readonly code: number } | { readonly kind: "signalled"; readonly signal: NodeJS.Signals };
+
+/** A process that runs nothing until it is opened, and ends its job if the process that started it dies. */
+export interface Guard {
+  readonly occupant: Occupant;
+  /** Runs the command, with `env` added to the caller's environment. A missing program exits 127, as in a shell. */
+  open(command: readonly string[], env: Readonly<Record<string, string>>): void;
+  /** Resolves when the command ends, or the guard does. Descendants may live on: only `evict` can tell. */
+  readonly exit: Promise<JobExit>;
+  /** Passes a signal to the job. */
+  signal(signal: NodeJS.Signals): void;
+}
+
+/** This machine's processes. Drivers get it as an argument, so that a simulator can stand in for it. */
+export interface Machine {
+  /** The calling process. */
+  readonly self: ProcessRef;
+  /** One small read, cheap enough to repeat a few times a second. A process of an earlier boot is gone. */
+  presenceOf(process: ProcessRef): Presence;
+  startGuard(spec: JobSpec): Promise<Guard>;
+  /** Looks, and signals nothing. */
+  look(occupant: Occupant): Promise<Sighting>;
+  /**
+   * Ends the guard and every process that provably belongs to the occupant: SIGTERM, then SIGKILL after
+   * `graceMs`. Resolves as soon as they are gone, or shortly after it is clear that they will not go.
+   */
+  evict(occupant: Occupant, graceMs: number): Promise<Sighting>;
+}

@@ -1,0 +1,112 @@
+import { type Position, TenureError } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import type { TaskEither } from "fp-ts/lib/TaskEither.js";
+
+/** What a store keeps. It gives back `text` and `signature` exactly, and looks inside neither. */
+export interface NewRecord {
+  /** A lower-case UUID. */
+  readonly id: string;
+  readonly type: string;
+  /** The envelope. For a record that Tenure did not write, whatever it holds, as the same text on every read. */
+  readonly text: string;
+  /** Empty on all but the last record of an append. */
+  readonly signature: string;
+  /** Set only by an import, to keep the time at which the record was first stored. */
+  readonly recordedAt?: number;
+}
+
+export interface StoredRecord extends NewRecord {
+  readonly stream: string;
+  /** From 0, without gaps. */
+  readonly revision: number;
+  readonly position: Position;
+  readonly recordedAt: number;
+}
+
+/** The expected revision of a stream that holds nothing yet. */
+export const NO_STREAM = -1;
+
+export const MAX_APPEND_BYTES = 1024 * 1024;
+
+/** Covers what any store adds around one record. */
+const RECORD_OVERHEAD_BYTES = 256;
+
+/** What a record counts towards `MAX_APPEND_BYTES`. A store may hold its text as a JSON string, so escapes count. */
+export const recordBytes = (record: NewRecord): number =>
+  Buffer.byteLength(JSON.stringify(record.text)) + 2 * record.type.length + RECORD_OVERHEAD_BYTES;
+
+export type AppendResult =
+  /** Durable. `position` is that of the last record. A repeat of a stored append gives this again. */
+  | { readonly kind: "appended"; readonly position: Position }
+  | { readonly kind: "conflict" }
+  /** It may have landed, or may land later. Only sending the same records again can tell. */
+  | { readonly kind: "unknown"; readonly cause: string };
+
+/** This attempt wrote nothing. The message names the cause and the fix, and holds no credentials. */
+export interface StoreFailure {
+  /** `unavailable` may pass by itself; `refused` (no permission, too large, damaged, disk full) needs a person. */
+  readonly kind: "unavailable" | "refused";
+  readonly message: string;
+}
+
+export interface StreamQuery {
+  readonly direction: "forwards" | "backwards";
+  /** The first revision to give. By default the start, or the end when reading backwards. */
+  readonly from?: number;
+  readonly limit: number;
+}
+
+export interface LogQuery {
+  /** 0, or a position that this store gave as a record's or as a page's `through`. */
+  readonly after: Position;
+  /** Of stream names. Without them, every stream. */
+  readonly prefixes?: readonly string[] | undefined;
+}
+
+/** A page may stop short of its limit, or inside an append, to keep to a few MiB. */
+export interface StreamPage {
+  readonly records: readonly StoredRecord[];
+  /** Nothing that was acknowledged before the read began lies beyond this page. */
+  readonly end: boolean;
+}
+
+export interface LogPage extends StreamPage {
+  /** Every matching record up to here has now been given. At the end, this is the head of the whole log. */
+  readonly through: Position;
+}
+
+/**
+ * EventStoreDB's model and no more. Every call has a deadline, except `waitBeyond`.
+ *
+ * Reads may be stale, but never go back in time: each sees at least what this
+ * object has already given or acknowledged, in any stream.
+ */
+export interface EventStore {
+  /** Where the store is, fit to print. */
+  readonly location: string;
+  /** Atomic, and idempotent by record id at the same expected revision. */
+  append(stream: string, expected: number, records: readonly NewRecord[]): TaskEither<StoreFailure, AppendResult>;
+  /** A missing stream is an empty one. */
+  readStream(stream: string, query: StreamQuery): TaskEither<StoreFailure, StreamPage>;
+  readAll(query: LogQuery & { readonly limit: number }): TaskEither<StoreFailure, LogPage>;
+  /** Resolves once there may be a matching record, or `signal` aborts. With `readAll`, this follows the log. */
+  waitBeyond(query: LogQuery, signal: AbortSignal): TaskEither<StoreFailure, void>;
+  /** Ends every wait, and leaves nothing that keeps the process alive. */
+  close(): Promise<void>;
+}
+
+export class StoreError extends TenureError {
+  readonly failure: StoreFailure;
+
+  constructor(failure: StoreFailure) {
+    super(failure.kind === "unavailable" ? "incomplete" : "failed", failure.message);
+    this.failure = failure;
+  }
+}
+
+/** Runs a call of the port, for drivers that are written with `await`. */
+export async function orThrow<A>(call: TaskEither<StoreFailure, A>): Promise<A> {
+  const result = await call();
+  if (E.isLeft(result)) throw new StoreError(result.left);
+  return result.right;
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{apps,libs,test}/**/*.test.ts"],
+    // Generous, because no test asserts on speed: a time-out only ends a hang.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+    setupFiles: ["test/support/seed.ts"],
+    // Most end-to-end tests wait on other processes, so two cores carry more than two files.
+    maxWorkers: 3,
+  },
+});
