@@ -1,1 +1,3 @@
 export * from "./call.ts";
+export * from "./classify.ts";
+export * from "./headers.ts";
