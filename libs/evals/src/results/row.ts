@@ -1,0 +1,42 @@
+import { Amount, Count, oneOf, Strings, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+import { Message, ToolCall, Usage } from "../calls/index.ts";
+import { Fields } from "../suite/index.ts";
+import { orNull, Score } from "./score.ts";
+
+export const Outcome = oneOf("passed", "failed", "errored", "skipped");
+export type Outcome = t.TypeOf<typeof Outcome>;
+
+/** A settled case: one line of `report --format jsonl`. */
+export const CaseRow = struct(
+  {
+    key: t.string,
+    eval: t.string,
+    sample: t.string,
+    target: t.string,
+    params: Fields,
+    /** From 0. */
+    trial: Count,
+    outcome: Outcome,
+    response: orNull(t.string),
+    scores: t.readonlyArray(Score),
+    aggregate: orNull(t.number),
+    attempts: Count,
+    error: orNull(t.string),
+    claim: orNull(t.string),
+  },
+  {
+    prompt: t.readonlyArray(Message),
+    expected: t.unknown,
+    tags: Strings,
+    toolCalls: t.readonlyArray(ToolCall),
+    finishReason: t.string,
+    /** The target's own, like `costUsd`. */
+    usage: Usage,
+    costUsd: Amount,
+    judgeCostUsd: Amount,
+    latencyMs: Amount,
+    firstTokenMs: Amount,
+  },
+);
+export type CaseRow = t.TypeOf<typeof CaseRow>;

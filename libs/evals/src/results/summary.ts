@@ -1,0 +1,67 @@
+import { Amount, Count, oneOf, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+import { Fields } from "../suite/index.ts";
+import { orNull } from "./score.ts";
+
+/** A 95% interval. */
+export const Interval = t.tuple([t.number, t.number]);
+export type Interval = t.TypeOf<typeof Interval>;
+
+const counts = {
+  /** All that were planned: the sum of the five counts below. */
+  cases: Count,
+  passed: Count,
+  failed: Count,
+  errored: Count,
+  skipped: Count,
+  pending: Count,
+  /** The targets' tokens. */
+  inputTokens: Count,
+  outputTokens: Count,
+  /** What the priced targets and judges cost. */
+  costUsd: Amount,
+};
+
+export const Totals = t.type(counts);
+export type Totals = t.TypeOf<typeof Totals>;
+
+/** Passed over passed and failed, or null where there are none. */
+const passRate = orNull(t.number);
+
+/** One eval on one target, at one value of each axis. */
+export const Result = struct(
+  { eval: t.string, target: t.string, params: Fields, ...counts, passRate, interval: orNull(Interval) },
+  {
+    /** With several trials: for each k, the chance that at least one of k trials passes. */
+    passAtK: t.record(t.string, t.number),
+    meanScore: t.number,
+    latencyMs: t.type({ mean: Amount, p50: Amount, p95: Amount }),
+  },
+);
+export type Result = t.TypeOf<typeof Result>;
+
+/** One target over the whole run, which is what the threshold applies to. `note` says why it was skipped or stopped. */
+export const TargetResult = struct({ target: t.string, ...counts, passRate }, { note: t.string });
+export type TargetResult = t.TypeOf<typeof TargetResult>;
+
+/** `incomplete` has errored or pending cases, and can be resumed. */
+export const RunStatus = oneOf("running", "complete", "incomplete");
+export type RunStatus = t.TypeOf<typeof RunStatus>;
+
+/** What `eval --json` and `report --format json` print. */
+export const Summary = struct(
+  {
+    run: t.string,
+    status: RunStatus,
+    totals: Totals,
+    results: t.readonlyArray(Result),
+    targets: t.readonlyArray(TargetResult),
+  },
+  {
+    suite: t.string,
+    threshold: Amount,
+    /** An ISO time. */
+    startedAt: t.string,
+  },
+);
+export type Summary = t.TypeOf<typeof Summary>;

@@ -1,0 +1,41 @@
+import { Count, oneOf, Strings, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+import { Fields } from "./values.ts";
+
+export const DatasetFormat = oneOf("jsonl", "json", "csv", "tsv");
+export type DatasetFormat = t.TypeOf<typeof DatasetFormat>;
+
+/** Where a row keeps a sample's id, expected value and tags. Each defaults to the field of its own name. */
+const roles = { id: t.string, expected: t.string, tags: t.string };
+
+export const FileDataset = struct(
+  {
+    kind: t.literal("file"),
+    /** Absolute. */
+    path: t.string,
+    format: DatasetFormat,
+    /** SHA-256 of the file's bytes, in hex. */
+    hash: t.string,
+    /** The number of samples. */
+    size: Count,
+  },
+  { ...roles, columns: Strings, delimiter: t.string, encoding: t.string },
+);
+export type FileDataset = t.TypeOf<typeof FileDataset>;
+
+export const InlineDataset = struct({ kind: t.literal("inline"), rows: t.readonlyArray(Fields), size: Count }, roles);
+export type InlineDataset = t.TypeOf<typeof InlineDataset>;
+
+export const Dataset = t.union([FileDataset, InlineDataset]);
+export type Dataset = t.TypeOf<typeof Dataset>;
+
+export interface Sample {
+  /** Unique in its dataset. A row without one is named by `index + 1`. */
+  readonly id: string;
+  /** Its place among the dataset's samples, from 0. */
+  readonly index: number;
+  readonly fields: Fields;
+  /** A list holds several accepted answers. */
+  readonly expected?: unknown;
+  readonly tags: readonly string[];
+}
