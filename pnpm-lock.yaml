@@ -104,6 +104,9 @@ importers:
       '@photostructure/sqlite':
         specifier: 1.2.1
         version: 1.2.1
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../contracts
       '@tenure/log':
         specifier: workspace:*
         version: link:../log
@@ -116,6 +119,9 @@ importers:
       '@anthropic-ai/sdk':
         specifier: 1.25.0
         version: 1.25.0
+      '@noble/ed25519':
+        specifier: 3.2.0
+        version: 3.2.0
       '@tenure/contracts':
         specifier: workspace:*
         version: link:../libs/contracts
@@ -128,6 +134,9 @@ importers:
       fp-ts:
         specifier: 'catalog:'
         version: 2.16.11
+      io-ts:
+        specifier: 'catalog:'
+        version: 2.2.22(fp-ts@2.16.11)
       openai:
         specifier: 6.49.0
         version: 6.49.0

@@ -29,6 +29,7 @@ export type EventOf<Codecs extends EventCodecs> = {
 
 /** An event whose signature and author have been checked. */
 export type Recorded<Event extends DomainEvent = DomainEvent> = Event & {
+  readonly id: string;
   readonly stream: string;
   readonly revision: number;
   readonly position: Position;
@@ -66,7 +67,7 @@ export interface Aggregate<State, Event extends DomainEvent> {
 }
 
 export const streamName = (aggregate: { readonly category: string }, id: string): string =>
-  `${aggregate.category}-${id}`;
+  id === "" ? aggregate.category : `${aggregate.category}-${id}`;
 
 export const categoryOf = (stream: string): string => stream.split("-", 1)[0] ?? stream;
 

@@ -1,1 +1,10 @@
+export * from "./envelope.ts";
+export * from "./identity.ts";
+export * from "./log.ts";
+export * from "./projection.ts";
+export * from "./snapshots.ts";
 export * from "./store.ts";
+export * from "./stream-fold.ts";
+export { accepted, type Outcome, type TransactOptions } from "./transact.ts";
+export * from "./trust.ts";
+export type { View } from "./view.ts";

@@ -1,0 +1,83 @@
+import { hash } from "node:crypto";
+import { Count, type DomainEvent, Instant, PositiveCount } from "@tenure/contracts";
+import * as J from "fp-ts/lib/Json.js";
+import * as t from "io-ts";
+import type { Identity } from "./identity.ts";
+import { type NewRecord, recordBytes } from "./store.ts";
+
+/** Raised by any release that adds an event type or changes a stored meaning. */
+export const SCHEMA = 1;
+
+/** The JSON text of this is what is stored, hashed and signed. */
+export const Envelope = t.type({
+  store: t.string,
+  stream: t.string,
+  revision: Count,
+  id: t.string,
+  type: t.string,
+  schema: PositiveCount,
+  author: t.string,
+  time: Instant,
+  index: Count,
+  count: PositiveCount,
+  /** The hash of the stream's previous stored record, valid or not. Empty at the start. */
+  previous: t.string,
+  data: t.unknown,
+});
+export type Envelope = t.TypeOf<typeof Envelope>;
+
+export const hashOf = (text: string): string => hash("sha256", text, "hex");
+
+export function parseEnvelope(text: string): Envelope | undefined {
+  const parsed = J.parse(text);
+  return parsed._tag === "Right" && Envelope.is(parsed.right) ? parsed.right : undefined;
+}
+
+/** The last stored record of a stream. */
+export interface Tip {
+  readonly revision: number;
+  readonly hash: string;
+}
+
+export interface Sealing {
+  /** Absent only for the founding event, whose own id becomes the store's. */
+  readonly store: string | undefined;
+  readonly stream: string;
+  readonly tip: Tip;
+  readonly identity: Identity;
+  readonly time: number;
+  newId(): string;
+}
+
+/** Chains `events` to the tip and signs the last, which thereby covers them all. */
+export function seal(events: readonly DomainEvent[], sealing: Sealing): NewRecord[] {
+  const { stream, tip, identity, time } = sealing;
+  let previous = tip.hash;
+  return events.map(({ type, data }, index) => {
+    const id = sealing.newId();
+    const envelope: Envelope = {
+      store: sealing.store ?? id,
+      stream,
+      revision: tip.revision + 1 + index,
+      id,
+      type,
+      schema: SCHEMA,
+      author: identity.key,
+      time,
+      index,
+      count: events.length,
+      previous,
+      data,
+    };
+    const text = JSON.stringify(envelope);
+    previous = hashOf(text);
+    return { id, type, text, signature: index === events.length - 1 ? identity.sign(previous) : "" };
+  });
+}
+
+/** More than the rest of any envelope takes. */
+const ENVELOPE_BYTES = 640;
+
+/** At least what an event will count towards `MAX_APPEND_BYTES`, for callers that fill appends. */
+export const eventBytes = (event: DomainEvent): number =>
+  recordBytes({ id: "", type: event.type, text: JSON.stringify(event), signature: "" }) + ENVELOPE_BYTES;

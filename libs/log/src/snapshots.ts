@@ -1,0 +1,120 @@
+import { deserialize, serialize } from "node:v8";
+import type { Position } from "@tenure/contracts";
+import { hashOf, SCHEMA } from "./envelope.ts";
+import type { Moment, Projection, Row } from "./projection.ts";
+import { type EventStore, orThrow } from "./store.ts";
+import type { StreamFold } from "./stream-fold.ts";
+import { trustAggregate } from "./trust.ts";
+
+export interface PlacedRow extends Row {
+  readonly position: Position;
+}
+
+export interface RowQuery {
+  readonly table: string;
+  readonly keyPrefix?: string;
+  readonly limit?: number;
+}
+
+export interface Snapshot {
+  readonly position: Position;
+  /** The latest store time of any record folded so far. */
+  readonly recordedAt: number;
+  /** Kept for time travel. Of the others, only the latest is. */
+  readonly milestone: boolean;
+  readonly bytes: Uint8Array;
+}
+
+/** One user's private cache for one store. Losing any of it costs time and nothing else. */
+export interface SnapshotCache {
+  /** The latest intact snapshot that is not after `at`. */
+  load(name: string, at: Moment | undefined): Uint8Array | undefined;
+  /** Saves both or neither. It declines if it no longer holds the rows up to `since`, which these continue. */
+  save(name: string, snapshot: Snapshot, rows: readonly PlacedRow[], since: Position): boolean;
+  /** Each key's latest row up to `through`, latest first. */
+  rows(name: string, query: RowQuery, through: Position): PlacedRow[];
+  forget(name: string): void;
+  close(): void;
+}
+
+/** The last record folded. A store that was replaced or restored no longer has it in the same place. */
+export interface Anchor {
+  readonly stream: string;
+  readonly revision: number;
+  readonly position: Position;
+  readonly hash: string;
+}
+
+/** All that a view knows. */
+export interface Progress {
+  readonly folds: Map<string, StreamFold>;
+  anchor: Anchor | undefined;
+  recordedAt: number;
+  sinceMilestone: number;
+}
+
+export const snapshotName = ({ name, version, aggregates }: Projection): string =>
+  `${name}@${[SCHEMA, trustAggregate.version, version, ...aggregates.map((each) => each.version)].join(".")}`;
+
+async function holds(store: EventStore, anchor: Anchor): Promise<boolean> {
+  const query = { direction: "forwards", from: anchor.revision, limit: 1 } as const;
+  const [record] = (await orThrow(store.readStream(anchor.stream, query))).records;
+  return record?.position === anchor.position && hashOf(record.text) === anchor.hash;
+}
+
+function revive(bytes: Uint8Array): Progress | undefined {
+  try {
+    return deserialize(bytes);
+  } catch {
+    // A newer Node wrote it.
+    return undefined;
+  }
+}
+
+/** A view's side of the cache: where to start from, and the rows that are not saved yet. */
+export class SnapshotKeeper {
+  private readonly name: string;
+  private savedThrough: Position = 0;
+  private unsaved: PlacedRow[] = [];
+
+  constructor(
+    private readonly cache: SnapshotCache,
+    projection: Projection,
+  ) {
+    this.name = snapshotName(projection);
+  }
+
+  async restore(store: EventStore, at: Moment | undefined): Promise<Progress | undefined> {
+    const bytes = this.cache.load(this.name, at);
+    if (!bytes) return undefined;
+    const progress = revive(bytes);
+    if (progress?.anchor && (await holds(store, progress.anchor))) {
+      this.savedThrough = progress.anchor.position;
+      return progress;
+    }
+    this.cache.forget(this.name);
+    return undefined;
+  }
+
+  add(rows: readonly Row[], position: Position): void {
+    for (const row of rows) this.unsaved.push({ ...row, position });
+  }
+
+  save(progress: Progress, milestone: boolean): void {
+    const position = progress.anchor?.position ?? 0;
+    if (position === this.savedThrough) return;
+    const snapshot = { position, recordedAt: progress.recordedAt, milestone, bytes: serialize(progress) };
+    if (!this.cache.save(this.name, snapshot, this.unsaved, this.savedThrough)) return;
+    this.savedThrough = position;
+    this.unsaved = [];
+  }
+
+  rows(query: RowQuery): PlacedRow[] {
+    const recent = this.unsaved.filter((row) => row.table === query.table && row.key.startsWith(query.keyPrefix ?? ""));
+    const saved = this.savedThrough > 0 ? this.cache.rows(this.name, query, this.savedThrough) : [];
+    const latest = new Map([...saved, ...recent].map((row) => [row.key, row]));
+    return [...latest.values()]
+      .sort((a, b) => b.position - a.position || (a.key < b.key ? -1 : 1))
+      .slice(0, query.limit);
+  }
+}

@@ -1,0 +1,175 @@
+import {
+  type Aggregate,
+  type Author,
+  type DomainEvent,
+  type Position,
+  type Recorded,
+  type Refusal,
+  refuse,
+  shortId,
+} from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { type Envelope, hashOf, parseEnvelope, SCHEMA } from "./envelope.ts";
+import type { SignatureCheck } from "./identity.ts";
+import { NO_STREAM, type StoredRecord } from "./store.ts";
+import { authorAt, TRUST_STREAM, type Trust, trustStreamAuthor } from "./trust.ts";
+
+// The one place that decides whether a stored record counts. Views, deciders and audits all come through here.
+
+export type AnyAggregate = Aggregate<unknown, DomainEvent>;
+
+interface Link {
+  readonly record: StoredRecord;
+  readonly envelope: Envelope;
+}
+
+/** How far one stream has been read, and what it has folded to. `foldRecord` advances it in place. */
+export interface StreamFold<State = unknown> {
+  revision: number;
+  hash: string;
+  /** The start of an append whose last record has yet to be read. */
+  unfinished: Link[];
+  state: State;
+  /** A trusted key wrote something that this release cannot read, so `state` may be wrong. */
+  outdated: boolean;
+}
+
+export const newFold = <State>(initial: State): StreamFold<State> => ({
+  revision: NO_STREAM,
+  hash: "",
+  unfinished: [],
+  state: initial,
+  outdated: false,
+});
+
+export interface Accepted<State = unknown, Event extends DomainEvent = DomainEvent> {
+  readonly kind: "accepted";
+  readonly stream: string;
+  readonly records: readonly StoredRecord[];
+  readonly events: readonly Recorded<Event>[];
+  readonly before: State;
+  readonly after: State;
+}
+
+export interface Skipped {
+  readonly kind: "skipped";
+  readonly stream: string;
+  readonly records: readonly StoredRecord[];
+  readonly problem: Refusal;
+}
+
+/** An append counts whole or not at all. */
+export type Verdict = Accepted | Skipped;
+
+export interface Judge {
+  /** Read at least as far as the record being judged. */
+  readonly trust: Trust;
+  readonly isSignedBy: SignatureCheck;
+}
+
+export const authorFor = (trust: Trust, stream: string, key: string, position?: Position): Author | undefined =>
+  stream === TRUST_STREAM ? trustStreamAuthor(trust, key) : authorAt(trust, key, position);
+
+/** Checks each payload and transition in turn. */
+export function evolveAll<State, Event extends DomainEvent>(
+  aggregate: Aggregate<State, Event>,
+  initial: State,
+  events: readonly Recorded<Event>[],
+): E.Either<Refusal, State> {
+  let state = initial;
+  for (const event of events) {
+    const isKnown = Object.hasOwn(aggregate.events, event.type) && aggregate.events[event.type]?.is(event.data);
+    if (!isKnown) return refuse("malformed", `It is not a well-formed event of a ${aggregate.category} stream.`);
+    const next = aggregate.evolve(state, event);
+    if (E.isLeft(next)) return next;
+    state = next.right;
+  }
+  return E.right(state);
+}
+
+function linkOf(fold: StreamFold, record: StoredRecord, trust: Trust): E.Either<Refusal, Link> {
+  const envelope = parseEnvelope(record.text);
+  if (!envelope) return refuse("malformed", "It is not a Tenure event.");
+  if (envelope.store !== (trust.founding?.store ?? record.id)) {
+    return refuse("misplaced", "It was signed for another store.");
+  }
+  if (envelope.stream !== record.stream || envelope.revision !== record.revision) {
+    return refuse("misplaced", `It was signed as revision ${envelope.revision} of ${envelope.stream}.`);
+  }
+  if (envelope.id !== record.id || envelope.type !== record.type) {
+    return refuse("misplaced", "Its stored id or type is not the signed one.");
+  }
+  if (envelope.previous !== fold.hash) {
+    return refuse("broken-chain", "The record before it in its stream was changed, removed or moved.");
+  }
+  return E.right({ record, envelope });
+}
+
+function continues(unfinished: readonly Link[], { envelope }: Link): boolean {
+  const first = (unfinished[0] ?? { envelope }).envelope;
+  return envelope.index === unfinished.length && envelope.count === first.count && envelope.author === first.author;
+}
+
+function judgeAppend(aggregate: AnyAggregate, fold: StreamFold, links: Link[], last: Link, judge: Judge): Verdict {
+  const { stream, signature, position } = last.record;
+  const key = last.envelope.author;
+  const records = links.map((link) => link.record);
+  const skip = (code: string, message: string): Skipped => skipped(stream, records, { code, message });
+
+  if (!judge.isSignedBy(key, fold.hash, signature)) return skip("bad-signature", "Its signature does not verify.");
+  const author = authorFor(judge.trust, stream, key, position);
+  if (!author) return skip("untrusted", `Key ${shortId(key)} was not enrolled at that position.`);
+  if (links.some((link) => link.envelope.schema > SCHEMA)) {
+    fold.outdated ||= authorAt(judge.trust, key, position) !== undefined;
+    return skip("newer-schema", "A newer release wrote it. Upgrade Tenure.");
+  }
+  const events = links.map(({ record: { revision, position, recordedAt }, envelope: { id, type, data, time } }) => ({
+    id,
+    type,
+    data,
+    stream,
+    revision,
+    position,
+    author,
+    time,
+    recordedAt,
+  }));
+  const before = fold.state;
+  const after = evolveAll(aggregate, before, events);
+  if (E.isLeft(after)) return skipped(stream, records, after.left);
+  fold.state = after.right;
+  return { kind: "accepted", stream, records, events, before, after: after.right };
+}
+
+const skipped = (stream: string, records: readonly StoredRecord[], problem: Refusal): Skipped => ({
+  kind: "skipped",
+  stream,
+  records,
+  problem,
+});
+
+const BROKEN_APPEND: Refusal = { code: "broken-append", message: "Its append is not whole." };
+
+/** Takes a stream's next record, and gives the verdict on whatever that settles. */
+export function foldRecord(aggregate: AnyAggregate, fold: StreamFold, record: StoredRecord, given: Judge): Verdict[] {
+  const { stream } = record;
+  // The trust stream is judged by its own past.
+  const judge = stream === TRUST_STREAM ? { ...given, trust: fold.state as Trust } : given;
+  const link = linkOf(fold, record, judge.trust);
+  fold.revision = record.revision;
+  fold.hash = hashOf(record.text);
+
+  const verdicts: Verdict[] = [];
+  if (fold.unfinished.length > 0 && !(E.isRight(link) && continues(fold.unfinished, link.right))) {
+    const abandoned = fold.unfinished.splice(0).map((each) => each.record);
+    verdicts.push(skipped(stream, abandoned, BROKEN_APPEND));
+  }
+  if (E.isLeft(link)) return [...verdicts, skipped(stream, [record], link.left)];
+  if (!continues(fold.unfinished, link.right)) return [...verdicts, skipped(stream, [record], BROKEN_APPEND)];
+
+  fold.unfinished.push(link.right);
+  if (fold.unfinished.length === link.right.envelope.count) {
+    verdicts.push(judgeAppend(aggregate, fold, fold.unfinished.splice(0), link.right, judge));
+  }
+  return verdicts;
+}

@@ -1,0 +1,129 @@
+import {
+  type Aggregate,
+  type Author,
+  type Clock,
+  type Decision,
+  type DomainEvent,
+  type Recorded,
+  type Refusal,
+  TenureError,
+} from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { Delivery, type Receipt } from "./delivery.ts";
+import { seal } from "./envelope.ts";
+import type { Identity } from "./identity.ts";
+import { type EventStore, MAX_APPEND_BYTES, recordBytes } from "./store.ts";
+import { evolveAll, type StreamFold } from "./stream-fold.ts";
+import { NOW } from "./trust.ts";
+import type { View } from "./view.ts";
+
+const DEFAULT_PATIENCE_MS = 10_000;
+
+export type Outcome<State> =
+  /** Stored, and taken by the fold; or there was nothing to write. */
+  | { readonly kind: "accepted"; readonly state: State }
+  | { readonly kind: "refused"; readonly refusal: Refusal }
+  /** It may yet land. It is sent again for as long as the log is open, and `landed` says if it did. */
+  | { readonly kind: "unknown"; readonly cause: string; readonly landed: Promise<boolean> };
+
+export interface TransactOptions {
+  /** How long to keep trying a store that does not answer. */
+  readonly patienceMs?: number;
+  /** Ends that patience early. One attempt is always made. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Writer {
+  readonly store: EventStore;
+  readonly storeId: string | undefined;
+  readonly identity: Identity;
+  readonly author: Author;
+  readonly clock: Clock;
+  /** Aborts when the log is closed. */
+  readonly closed: AbortSignal;
+  newId(): string;
+}
+
+/** Folds the events as readers will, so that an illegal one is refused here and never stored. */
+function rehearse<State, Event extends DomainEvent>(
+  aggregate: Aggregate<State, Event>,
+  fold: StreamFold<State>,
+  events: readonly Event[],
+  stamp: Pick<Recorded, "stream" | "author" | "time">,
+): Decision<Event> {
+  const recorded = events.map((event, index) => ({
+    ...event,
+    ...stamp,
+    id: "",
+    revision: fold.revision + 1 + index,
+    position: NOW - 1,
+    recordedAt: stamp.time,
+  }));
+  return E.as(evolveAll(aggregate, fold.state, recorded), events);
+}
+
+async function keepSettling(delivery: Delivery, closed: AbortSignal): Promise<boolean> {
+  const receipt = await delivery.send(Number.POSITIVE_INFINITY, closed).finally(delivery.end);
+  return receipt.kind === "appended" && receipt.verdict.kind === "accepted";
+}
+
+async function sendOrEnd(delivery: Delivery, patienceMs: number, signal: AbortSignal): Promise<Receipt> {
+  let receipt: Receipt | undefined;
+  try {
+    receipt = await delivery.send(patienceMs, signal);
+    return receipt;
+  } finally {
+    if (receipt?.kind !== "unknown") delivery.end();
+  }
+}
+
+/** Decides, signs and appends; and after a conflict, decides again on the newer state. */
+export async function transact<State, Event extends DomainEvent>(
+  writer: Writer,
+  view: View,
+  aggregate: Aggregate<State, Event>,
+  stream: string,
+  decide: (state: State) => Decision<Event>,
+  { patienceMs = DEFAULT_PATIENCE_MS, signal = writer.closed }: TransactOptions,
+): Promise<Outcome<State>> {
+  const { store, clock, identity, author, newId } = writer;
+  for (let isFresh = false; ; isFresh = true) {
+    const fold = (await view.fold(aggregate, stream)) as StreamFold<State>;
+    if (fold.outdated) throw new TenureError("failed", `A newer release has written to ${stream}. Upgrade Tenure.`);
+    const time = clock.now();
+    const decision = E.flatMap(decide(fold.state), (events) =>
+      rehearse(aggregate, fold, events, { stream, author, time }),
+    );
+
+    if (E.isLeft(decision) || decision.right.length === 0) {
+      // The append is what tests a decision made on an old state. With no append, only a read can.
+      if (!isFresh) await view.catchUp();
+      else if (E.isLeft(decision)) return { kind: "refused", refusal: decision.left };
+      else return { kind: "accepted", state: fold.state };
+      continue;
+    }
+
+    const records = seal(decision.right, { store: writer.storeId, stream, tip: fold, identity, time, newId });
+    if (records.reduce((bytes, record) => bytes + recordBytes(record), 0) > MAX_APPEND_BYTES) {
+      throw new TenureError("input", `${records[0]?.type} is over the 1 MiB that one write may hold. Make it smaller.`);
+    }
+    const delivery = new Delivery(store, clock, view, { aggregate, stream, expected: fold.revision, records });
+    const receipt = await sendOrEnd(delivery, patienceMs, signal);
+    if (receipt.kind === "unknown") return { ...receipt, landed: keepSettling(delivery, writer.closed) };
+    if (receipt.kind === "appended") {
+      const { verdict } = receipt;
+      return verdict.kind === "accepted"
+        ? { kind: "accepted", state: verdict.after as State }
+        : { kind: "refused", refusal: verdict.problem };
+    }
+  }
+}
+
+/** For a caller with nothing to do about a refusal or an unknown result but report it. */
+export function accepted<State>(outcome: Outcome<State>): State {
+  if (outcome.kind === "refused") throw new TenureError("failed", outcome.refusal.message);
+  if (outcome.kind === "unknown") {
+    throw new TenureError("incomplete", `${outcome.cause} The change may or may not have been recorded.`);
+  }
+  return outcome.state;
+}

@@ -1,0 +1,202 @@
+import { type Aggregate, categoryOf, type DomainEvent, idOf, type Position, streamName } from "@tenure/contracts";
+import { aggregateFor, type Moment, type Projection, prefixesOf } from "./projection.ts";
+import { type PlacedRow, type Progress, type RowQuery, type SnapshotCache, SnapshotKeeper } from "./snapshots.ts";
+import { type EventStore, type LogPage, NO_STREAM, orThrow, type StoredRecord } from "./store.ts";
+import { type AnyAggregate, foldRecord, type Judge, newFold, type StreamFold, type Verdict } from "./stream-fold.ts";
+import { Turns } from "./turns.ts";
+
+const PAGE_RECORDS = 256;
+
+/** Spaces the snapshots of a large state further apart, so that saving stays a small part of folding. */
+const RECORDS_PER_LIVE_STREAM = 4;
+
+export interface ViewSource {
+  readonly store: EventStore;
+  readonly cache: SnapshotCache;
+  /** Gives a judge whose trust has been read at least up to `position`. */
+  judgeThrough(position: Position): Promise<Judge>;
+}
+
+const isPast = (record: StoredRecord, until: Moment | undefined): boolean =>
+  until !== undefined && ("time" in until ? record.recordedAt > until.time : record.position > until.position);
+
+/** The verified state of a projection's streams at one position. It moves only when asked to. */
+export class View {
+  private through: Position = 0;
+  private progress: Progress = { folds: new Map(), anchor: undefined, recordedAt: 0, sinceMilestone: 0 };
+  private readonly keeper: SnapshotKeeper | undefined;
+  private readonly listeners = new Set<(verdict: Verdict) => void>();
+  private readonly turns = new Turns();
+
+  constructor(
+    private readonly source: ViewSource,
+    readonly projection: Projection,
+  ) {
+    if (projection.snapshotEvery !== undefined) this.keeper = new SnapshotKeeper(source.cache, projection);
+  }
+
+  /** Everything up to here has been folded. */
+  get position(): Position {
+    return this.through;
+  }
+
+  /** The store's time at the latest record folded. */
+  get recordedAt(): number {
+    return this.progress.recordedAt;
+  }
+
+  /** Whether a newer release has written to any of these streams. */
+  get outdated(): boolean {
+    return [...this.progress.folds.values()].some((fold) => fold.outdated);
+  }
+
+  /** The state of each stream of one kind that is not at rest, by id. */
+  live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): Map<string, State> {
+    const states = new Map<string, State>();
+    for (const [stream, fold] of this.progress.folds) {
+      if (categoryOf(stream) === aggregate.category) states.set(idOf(stream), fold.state as State);
+    }
+    return states;
+  }
+
+  /** The state of one stream, unless it is empty or at rest. */
+  peek<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>, id: string): State | undefined {
+    return this.progress.folds.get(streamName(aggregate, id))?.state as State | undefined;
+  }
+
+  /** The state of any one stream, which is read again if it is at rest. */
+  async state<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>, id: string): Promise<State> {
+    return (await this.fold(aggregate, streamName(aggregate, id))).state as State;
+  }
+
+  /** A copy of how one stream stands, for the decide-and-append loop. */
+  fold(aggregate: AnyAggregate, stream: string): Promise<StreamFold> {
+    return this.turns.take("", async () => {
+      const fold = this.progress.folds.get(stream) ?? (await this.reread(aggregate, stream, this.through));
+      return { ...fold, unfinished: [...fold.unfinished] };
+    });
+  }
+
+  /** The projection's rows as of this position, latest first. */
+  rows(query: RowQuery): PlacedRow[] {
+    return this.keeper?.rows(query) ?? [];
+  }
+
+  /** Calls `listener` with each verdict from now on, whoever moves the view. Returns how to stop. */
+  listen(listener: (verdict: Verdict) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Jumps to the latest snapshot that is not after `at`. Only for a view that has not moved. */
+  async restore(at?: Moment): Promise<void> {
+    this.progress = (await this.keeper?.restore(this.source.store, at)) ?? this.progress;
+    this.through = this.progress.anchor?.position ?? 0;
+  }
+
+  /** Moves to `until`, or to the present, giving each verdict on the way. It reads a page ahead at most. */
+  async *advance(until?: Moment): AsyncGenerator<Verdict> {
+    for (let done = false; !done; ) {
+      const step = await this.turns.take("", () => this.step(until));
+      yield* step.verdicts;
+      done = step.done;
+    }
+  }
+
+  async catchUp(until?: Moment): Promise<void> {
+    while (!(await this.turns.take("", () => this.step(until))).done);
+  }
+
+  /** Sleeps until the log may hold something for this view after `position`, or `signal` aborts. */
+  waitBeyond(position: Position, signal: AbortSignal): Promise<void> {
+    return orThrow(this.source.store.waitBeyond({ after: position, prefixes: prefixesOf(this.projection) }, signal));
+  }
+
+  /** Gives every verdict from here on, as it comes, until `signal` aborts. */
+  async *follow(signal: AbortSignal): AsyncGenerator<Verdict> {
+    while (!signal.aborted) {
+      yield* this.advance();
+      await this.waitBeyond(this.through, signal);
+    }
+  }
+
+  /** Saves a snapshot for the next command to start from. */
+  save(): void {
+    this.keeper?.save(this.progress, false);
+  }
+
+  private async readPage(): Promise<LogPage> {
+    const { store } = this.source;
+    const { stream } = this.projection;
+    if (!stream) {
+      return orThrow(
+        store.readAll({ after: this.through, prefixes: prefixesOf(this.projection), limit: PAGE_RECORDS }),
+      );
+    }
+    const from = (this.progress.anchor?.revision ?? NO_STREAM) + 1;
+    const page = await orThrow(store.readStream(stream, { direction: "forwards", from, limit: PAGE_RECORDS }));
+    return { ...page, through: page.records.at(-1)?.position ?? this.through };
+  }
+
+  private async step(until: Moment | undefined): Promise<{ verdicts: Verdict[]; done: boolean }> {
+    const page = await this.readPage();
+    const judge = await this.source.judgeThrough(page.records.at(-1)?.position ?? 0);
+    const stop = page.records.findIndex((record) => isPast(record, until));
+    const verdicts: Verdict[] = [];
+    for (const record of stop < 0 ? page.records : page.records.slice(0, stop)) {
+      const aggregate = aggregateFor(this.projection.aggregates, record.stream);
+      if (aggregate) {
+        const fold = this.progress.folds.get(record.stream) ?? (await this.foldBefore(aggregate, record));
+        verdicts.push(...this.take(aggregate, fold, record, judge));
+      }
+      this.through = record.position;
+    }
+    if (!until) this.through = Math.max(this.through, page.through);
+    else if ("position" in until) this.through = Math.max(this.through, Math.min(until.position, page.through));
+    return { verdicts, done: page.end || stop >= 0 };
+  }
+
+  private take(aggregate: AnyAggregate, fold: StreamFold, record: StoredRecord, judge: Judge): Verdict[] {
+    const { progress } = this;
+    const { stream, revision, position } = record;
+    const verdicts = foldRecord(aggregate, fold, record, judge);
+    const rests = !this.projection.stream && !fold.outdated && fold.unfinished.length === 0;
+    if (rests && aggregate.atRest?.(fold.state)) progress.folds.delete(stream);
+    else progress.folds.set(stream, fold);
+    progress.anchor = { stream, revision, position, hash: fold.hash };
+    progress.recordedAt = Math.max(progress.recordedAt, record.recordedAt);
+
+    for (const verdict of verdicts) {
+      if (verdict.kind === "accepted") this.keeper?.add(this.projection.rows?.(verdict) ?? [], position);
+      for (const listener of this.listeners) listener(verdict);
+    }
+    const spacing = Math.max(this.projection.snapshotEvery ?? 0, RECORDS_PER_LIVE_STREAM * progress.folds.size);
+    if (++progress.sinceMilestone >= spacing && fold.unfinished.length === 0) {
+      progress.sinceMilestone = 0;
+      this.keeper?.save(progress, true);
+    }
+    return verdicts;
+  }
+
+  private async foldBefore(aggregate: AnyAggregate, record: StoredRecord): Promise<StreamFold> {
+    return record.revision === 0
+      ? newFold(aggregate.initial)
+      : this.reread(aggregate, record.stream, record.position - 1);
+  }
+
+  private async reread(aggregate: AnyAggregate, stream: string, through: Position): Promise<StreamFold> {
+    const fold = newFold(aggregate.initial);
+    // Only a stream at rest can be missing from memory and yet have records behind it.
+    if (!aggregate.atRest || this.projection.stream) return fold;
+    const judge = await this.source.judgeThrough(through);
+    for (;;) {
+      const query = { direction: "forwards", from: fold.revision + 1, limit: PAGE_RECORDS } as const;
+      const page = await orThrow(this.source.store.readStream(stream, query));
+      for (const record of page.records) {
+        if (record.position > through) return fold;
+        foldRecord(aggregate, fold, record, judge);
+      }
+      if (page.end) return fold;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+
+/** The binding crashes if a database is garbage-collected while its statements live. */
+const stillOpen = new Set<Connection>();
+
+/** A database with its prepared statements. */
+export class Connection {
+  private readonly database: DatabaseSyncInstance;
+  private readonly statements = new Map<string, StatementSyncInstance>();
+
+  constructor(path: string, busyTimeoutMs = 0) {
+    this.database = new DatabaseSync(path, { timeout: busyTimeoutMs });
+    if (stillOpen.size === 0) process.on("SIGTSTP", stopBetweenTransactions);
+    stillOpen.add(this);
+  }
+
+  exec(sql: string): void {
+    this.database.exec(sql);
+  }
+
+  sql(text: string): StatementSyncInstance {
+    const statement = this.statements.get(text) ?? this.database.prepare(text);
+    this.statements.set(text, statement);
+    return statement;
+  }
+
+  /** `work` is synchronous, so nothing else in this process can run, or stop it, while it holds the lock. */
+  transaction<A>(work: () => A): A {
+    this.sql("BEGIN IMMEDIATE").run();
+    try {
+      const result = work();
+      this.sql("COMMIT").run();
+      return result;
+    } finally {
+      if (this.database.isTransaction) this.exec("ROLLBACK");
+    }
+  }
+
+  close(): void {
+    if (!stillOpen.delete(this)) return;
+    if (stillOpen.size === 0) process.off("SIGTSTP", stopBetweenTransactions);
+    this.statements.clear();
+    this.database.close();
+  }
+}
+
+/** With a listener, Ctrl-Z takes effect on the event loop, and so never while this process holds a lock. */
+function stopBetweenTransactions(): void {
+  // The program's own listener decides when to stop.
+  if (process.listenerCount("SIGTSTP") > 1) return;
+  process.off("SIGTSTP", stopBetweenTransactions);
+  process.kill(process.pid, "SIGTSTP");
+  process.on("SIGTSTP", stopBetweenTransactions);
+}
+
+const RESULT_CODES = {
+  5: "busy",
+  6: "busy",
+  8: "read-only",
+  10: "io",
+  11: "damaged",
+  13: "full",
+  14: "cannot-open",
+  15: "busy",
+  26: "damaged",
+} as const;
+
+export type Fault = (typeof RESULT_CODES)[keyof typeof RESULT_CODES];
+
+export function faultOf(error: unknown): Fault | undefined {
+  const { errcode = 0 } = error as { errcode?: number };
+  return RESULT_CODES[(errcode & 0xff) as keyof typeof RESULT_CODES];
+}

@@ -1,0 +1,2 @@
+export { openSnapshotCache } from "./snapshot-cache.ts";
+export { openSqliteStore } from "./store.ts";

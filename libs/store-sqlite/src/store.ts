@@ -1,0 +1,108 @@
+import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  type AppendResult,
+  type EventStore,
+  type LogQuery,
+  MAX_APPEND_BYTES,
+  type NewRecord,
+  recordBytes,
+  type StoreFailure,
+} from "@tenure/log";
+import * as E from "fp-ts/lib/Either.js";
+import type { TaskEither } from "fp-ts/lib/TaskEither.js";
+import { type Connection, faultOf } from "./connection.ts";
+import { Doorbell } from "./doorbell.ts";
+import { EventsTable } from "./events-table.ts";
+import { failureOf, whenFree } from "./failures.ts";
+import { openEventsFile } from "./schema.ts";
+
+const attempt =
+  <A>(path: string, work: () => Promise<A>): TaskEither<StoreFailure, A> =>
+  () =>
+    work().then(E.right, (error) => E.left(failureOf(path, error)));
+
+/** Opens the store in a SQLite file, creating the file if need be. Many processes may have it open at once. */
+export function openSqliteStore(file: string): TaskEither<StoreFailure, EventStore> {
+  const path = resolve(file);
+  return attempt(path, async () => storeOn(path, await whenFree(() => openEventsFile(path))));
+}
+
+function storeOn(path: string, connection: Connection): EventStore {
+  const table = new EventsTable(connection);
+  const doorbell = new Doorbell(`${path}-wake`);
+  let isClosed = false;
+  let group: { appends: (() => AppendResult)[]; results: Promise<AppendResult[]> } | undefined;
+
+  /** Appends that are asked for in one turn of the event loop share a transaction, and so one wait for the disk. */
+  async function commitGroup(appends: readonly (() => AppendResult)[]): Promise<AppendResult[]> {
+    await nextTurn();
+    group = undefined;
+    try {
+      const results = await whenFree(() => connection.transaction(() => appends.map((append) => append())));
+      if (results.some((result) => result.kind === "appended")) doorbell.ring();
+      return results;
+    } catch (error) {
+      if (!failedToFlush(error)) throw error;
+      return appends.map(() => ({ kind: "unknown", cause: failureOf(path, error).message }));
+    }
+  }
+
+  async function append(stream: string, expected: number, records: readonly NewRecord[]): Promise<AppendResult> {
+    const bytes = records.reduce((sum, record) => sum + recordBytes(record), 0);
+    if (bytes > MAX_APPEND_BYTES) throw new Error("one append may hold at most 1 MiB");
+    const appends = group?.appends ?? [];
+    group ??= { appends, results: commitGroup(appends) };
+    const index = appends.push(() => table.append(stream, expected, records, Date.now())) - 1;
+    return (await group.results)[index] as AppendResult;
+  }
+
+  function waitBeyond(query: LogQuery, signal: AbortSignal): Promise<void> {
+    return new Promise((done) => {
+      let { after } = query;
+      const isOver = (): boolean => {
+        try {
+          if (isClosed || signal.aborted) return true;
+          const head = table.head();
+          const found = head > after && table.hasBeyond({ ...query, after });
+          after = Math.max(after, head);
+          return found;
+        } catch {
+          // The read that follows will wait its turn, or say what is wrong.
+          return true;
+        }
+      };
+      const check = (): void => {
+        if (!isOver()) return;
+        stopListening();
+        signal.removeEventListener("abort", check);
+        done();
+      };
+      if (isClosed) return done();
+      const stopListening = doorbell.listen(check);
+      signal.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  return {
+    location: path,
+    append: (stream, expected, records) => attempt(path, () => append(stream, expected, records)),
+    readStream: (stream, query) => attempt(path, () => whenFree(() => table.readStream(stream, query))),
+    readAll: (query) => attempt(path, () => whenFree(() => table.readAll(query))),
+    waitBeyond: (query, signal) => attempt(path, () => waitBeyond(query, signal)),
+    async close(): Promise<void> {
+      if (isClosed) return;
+      isClosed = true;
+      await group?.results.catch(() => {});
+      doorbell.close();
+      connection.close();
+    },
+  };
+}
+
+const SQLITE_IOERR_WRITE = 778;
+
+/** After most disk errors the commit may be whole in the file, and count once the file is next recovered. */
+const failedToFlush = (error: unknown): boolean =>
+  faultOf(error) === "io" && (error as { errcode: number }).errcode !== SQLITE_IOERR_WRITE;

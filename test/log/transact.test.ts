@@ -1,0 +1,64 @@
+import * as E from "fp-ts/lib/Either.js";
+import { expect, it } from "vitest";
+import { faultyStore } from "../support/faulty-store.ts";
+import { added, counter, user, verdictsOf } from "./counters.ts";
+
+async function userWithFaults() {
+  const link = { fault: undefined, times: Number.POSITIVE_INFINITY };
+  const wrap = (store) => faultyStore(store, () => (link.fault && link.times-- > 0 ? link.fault : undefined));
+  return { link, ...(await user({ wrap })) };
+}
+
+it("decides again after a conflict, so that no update is lost", async () => {
+  const first = await user();
+  const users = [first, await user({ folder: first.folder }), await user({ folder: first.folder })];
+  const double = ({ log, view }) => log.transact(view, counter, "a", (total) => E.right(added(total || 1)));
+  await Promise.all(users.flatMap((each) => [double(each), double(each), double(each)]));
+  await first.view.catchUp();
+  expect(await first.view.state(counter, "a")).toBe(2 ** 8);
+});
+
+it("refuses only on a fresh state, and stores nothing when it does", async () => {
+  const first = await user();
+  const second = await user({ folder: first.folder });
+  await first.add("a", [5]);
+  expect(await second.add("a", [-5])).toEqual({ kind: "accepted", state: 0 });
+  expect(await second.add("a", [-5])).toMatchObject({ kind: "refused", refusal: { code: "negative" } });
+  expect(await verdictsOf(first.log)).toEqual(["accepted", "accepted"]);
+});
+
+it.each(["lost-ack", "lost", "down"])("writes exactly once through a passing fault: %s", async (fault) => {
+  const { link, add, log } = await userWithFaults();
+  Object.assign(link, { fault, times: 3 });
+  expect(await add("a", [1])).toEqual({ kind: "accepted", state: 1 });
+  expect(await verdictsOf(log)).toEqual(["accepted"]);
+});
+
+it("says unknown when its patience ends, and goes on settling", async () => {
+  const { link, add } = await userWithFaults();
+  link.fault = "lost-ack";
+  const outcome = await add("a", [1], { patienceMs: 0 });
+  expect(outcome.kind).toBe("unknown");
+  link.fault = undefined;
+  expect(await outcome.landed).toBe(true);
+});
+
+it("learns that an unknown append has lost its place", async () => {
+  const { link, add, folder } = await userWithFaults();
+  link.fault = "lost";
+  const outcome = await add("a", [1], { patienceMs: 0 });
+  await (await user({ folder })).add("a", [2]);
+  link.fault = undefined;
+  expect(await outcome.landed).toBe(false);
+});
+
+it("throws when the store is down and nothing was written", async () => {
+  const { link, add } = await userWithFaults();
+  link.fault = "down";
+  await expect(add("a", [1], { patienceMs: 0 })).rejects.toThrow("The store is down.");
+});
+
+it("refuses an append over 1 MiB", async () => {
+  const { add } = await user();
+  await expect(add("a", Array(3000).fill(1))).rejects.toThrow(/1 MiB/);
+});
