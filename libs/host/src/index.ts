@@ -1,1 +1,2 @@
+export * from "./interrupt.ts";
 export * from "./machine.ts";

@@ -8,6 +8,17 @@ export type DatasetFormat = t.TypeOf<typeof DatasetFormat>;
 /** Where a row keeps a sample's id, expected value and tags. Each defaults to the field of its own name. */
 const roles = { id: t.string, expected: t.string, tags: t.string };
 
+/** How a CSV or TSV file is laid out. It is worked out once, so that every walk reads the same rows. */
+export const TableLayout = t.type({
+  delimiter: t.string,
+  columns: Strings,
+  /** The first line after the title and the header. */
+  fromLine: Count,
+  /** Whether spaces around a cell are padding. */
+  padded: t.boolean,
+});
+export type TableLayout = t.TypeOf<typeof TableLayout>;
+
 export const FileDataset = struct(
   {
     kind: t.literal("file"),
@@ -19,7 +30,7 @@ export const FileDataset = struct(
     /** The number of samples. */
     size: Count,
   },
-  { ...roles, columns: Strings, delimiter: t.string, encoding: t.string },
+  { ...roles, encoding: t.string, table: TableLayout },
 );
 export type FileDataset = t.TypeOf<typeof FileDataset>;
 

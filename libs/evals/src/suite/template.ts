@@ -28,12 +28,14 @@ export function namesIn(template: unknown): string[] {
   return typeof template === "object" && template !== null ? Object.values(template).flatMap(namesIn) : [];
 }
 
+export const isOnePlaceholder = (template: string): boolean => /^\{\{[^{}]*\}\}$/.test(template.trim());
+
 /** Fills once: braces inside a value stay as they are. So does a placeholder that the scope lacks. */
 export const fillText = (template: string, scope: Scope): string =>
   template.replace(PLACEHOLDER, (placeholder, escaped: string, name: string) => {
     if (escaped) return placeholder.slice(1);
     const value = scope(name.trim());
-    return value === undefined ? placeholder : asText(value);
+    return value === undefined ? placeholder : asText(value ?? "");
   });
 
 /** Fills the text throughout a JSON value. Text that is one placeholder becomes its value, of whatever type. */
@@ -42,7 +44,7 @@ export function fillValue(template: unknown, scope: Scope): unknown {
   if (isFields(template)) return fillFields(template, scope);
   if (typeof template !== "string") return template;
   const [name] = namesIn(template);
-  const whole = name !== undefined && /^\{\{[^{}]*\}\}$/.test(template.trim()) ? scope(name) : undefined;
+  const whole = name !== undefined && isOnePlaceholder(template) ? scope(name) : undefined;
   return whole === undefined ? fillText(template, scope) : whole;
 }
 

@@ -1,0 +1,144 @@
+import { type Cluster, Distribution, passAtK, passRateInterval } from "../statistics/index.ts";
+import type { Fields } from "../suite/index.ts";
+import { entryOf, groupId } from "./grouping.ts";
+import type { CaseRow } from "./row.ts";
+import type { Result, Summary, TargetResult, Totals } from "./summary.ts";
+
+/** One eval on one target at one value of each axis, as planned. */
+export interface PlannedGroup {
+  readonly eval: string;
+  readonly target: string;
+  readonly params: Fields;
+  /** Samples times trials. */
+  readonly cases: number;
+  readonly trials: number;
+}
+
+/** All that a tally reads of a case. */
+export type CountedCase = Pick<CaseRow, "eval" | "sample" | "target" | "params" | "outcome" | "aggregate"> &
+  Pick<CaseRow, "usage" | "costUsd" | "judgeCostUsd" | "latencyMs">;
+
+/** Why a target was skipped or stopped. The unsettled cases of a skipped one count as skipped, not pending. */
+export interface TargetNote {
+  readonly note: string;
+  readonly skipped: boolean;
+}
+
+const noTotals = (): Totals => ({
+  ...{ cases: 0, passed: 0, failed: 0, errored: 0, skipped: 0, pending: 0 },
+  ...{ inputTokens: 0, outputTokens: 0, costUsd: 0 },
+});
+
+/** Sums of fractions differ in their last digits with the order of the cases; a report must not. */
+const steady = (sum: number): number => Number(sum.toPrecision(10));
+
+function sumTotals(parts: readonly Totals[]): Totals {
+  const sum = noTotals();
+  for (const name of Object.keys(sum) as (keyof Totals)[]) for (const part of parts) sum[name] += part[name];
+  return { ...sum, costUsd: steady(sum.costUsd) };
+}
+
+const rateOf = ({ passed, failed }: Totals): number | null =>
+  passed + failed === 0 ? null : passed / (passed + failed);
+
+const reportedK = (trials: number): number[] =>
+  [...new Set([1, 2, 3, 4, 5, 10, 20, 50, 100, trials])].filter((k) => k <= trials);
+
+type Trials = { settled: number; scored: number; passed: number };
+type Clusters = Map<string, Cluster>;
+
+function addCluster(clusters: Clusters, { scored, passed }: Trials): void {
+  const shape = `${passed}/${scored}`;
+  if (scored > 0) clusters.set(shape, { scored, passed, samples: (clusters.get(shape)?.samples ?? 0) + 1 });
+}
+
+class GroupTally {
+  readonly #plan: PlannedGroup;
+  readonly #totals = noTotals();
+  readonly #latencies = new Distribution();
+  /** A sample is remembered only until its last trial has settled. */
+  readonly #open = new Map<string, Trials>();
+  readonly #closed: Clusters = new Map();
+  #scoreSum = 0;
+  #scoreCount = 0;
+
+  constructor(plan: PlannedGroup) {
+    this.#plan = plan;
+  }
+
+  add(row: CountedCase): void {
+    const totals = this.#totals;
+    totals.cases += 1;
+    totals[row.outcome] += 1;
+    totals.inputTokens += row.usage?.inputTokens ?? 0;
+    totals.outputTokens += row.usage?.outputTokens ?? 0;
+    totals.costUsd += (row.costUsd ?? 0) + (row.judgeCostUsd ?? 0);
+    if (row.latencyMs !== undefined) this.#latencies.add(row.latencyMs);
+
+    const trials = entryOf(this.#open, row.sample, () => ({ settled: 0, scored: 0, passed: 0 }));
+    trials.settled += 1;
+    if (row.outcome === "passed" || row.outcome === "failed") {
+      const point = row.outcome === "passed" ? 1 : 0;
+      trials.scored += 1;
+      trials.passed += point;
+      this.#scoreSum += row.aggregate ?? point;
+      this.#scoreCount += 1;
+    }
+    if (trials.settled < this.#plan.trials) return;
+    this.#open.delete(row.sample);
+    addCluster(this.#closed, trials);
+  }
+
+  result(notes: ReadonlyMap<string, TargetNote>): Result {
+    const { cases, trials, eval: name, target, params } = this.#plan;
+    const rest = Math.max(0, cases - this.#totals.cases);
+    const unsettled = { ...noTotals(), cases: rest, [notes.get(target)?.skipped ? "skipped" : "pending"]: rest };
+    const totals = sumTotals([this.#totals, unsettled]);
+    const clusters = this.#clusters();
+    const chances = reportedK(trials).map((k) => [k, passAtK(clusters, k)] as const);
+    const latencyMs = this.#latencies.describe();
+    return {
+      ...{ eval: name, target, params, ...totals, passRate: rateOf(totals), interval: passRateInterval(clusters) },
+      ...(trials > 1 && { passAtK: Object.fromEntries(chances.flatMap(([k, p]) => (p === null ? [] : [[k, p]]))) }),
+      ...(this.#scoreCount > 0 && { meanScore: steady(this.#scoreSum / this.#scoreCount) }),
+      ...(latencyMs && { latencyMs }),
+    };
+  }
+
+  #clusters(): Cluster[] {
+    const clusters = new Map(this.#closed);
+    for (const trials of this.#open.values()) addCluster(clusters, trials);
+    return [...clusters.values()].sort((a, b) => a.scored - b.scored || a.passed - b.passed);
+  }
+}
+
+/** Counts case rows into a summary, keeping none of them. Give it each case once, with its latest outcome. */
+export class Tally {
+  readonly #groups = new Map<string, GroupTally>();
+
+  /** Results come in the order of `plan`. */
+  constructor(plan: Iterable<PlannedGroup>) {
+    for (const group of plan)
+      this.#groups.set(groupId([group.eval, group.target], group.params), new GroupTally(group));
+  }
+
+  add(row: CountedCase): void {
+    const { target, params } = row;
+    const unplanned = (): GroupTally => new GroupTally({ eval: row.eval, target, params, cases: 0, trials: 1 });
+    entryOf(this.#groups, groupId([row.eval, target], params), unplanned).add(row);
+  }
+
+  /** It may be asked at any time. The status is never `running`, which only the caller can know. */
+  summary(run: string, notes: ReadonlyMap<string, TargetNote> = new Map()): Summary {
+    const results = [...this.#groups.values()].map((group) => group.result(notes));
+    const byTarget = new Map<string, Result[]>();
+    for (const result of results) entryOf(byTarget, result.target, () => []).push(result);
+    const targets = [...byTarget].map(([target, own]): TargetResult => {
+      const totals = sumTotals(own);
+      const note = notes.get(target)?.note;
+      return { target, ...totals, passRate: rateOf(totals), ...(note !== undefined && { note }) };
+    });
+    const totals = sumTotals(results);
+    return { run, status: totals.errored + totals.pending > 0 ? "incomplete" : "complete", totals, results, targets };
+  }
+}

@@ -1,0 +1,5 @@
+export { needsExpected } from "./accepted.ts";
+export { compileSchema } from "./json.ts";
+export { compilePattern, Searcher } from "./patterns.ts";
+export { Scoring } from "./scoring.ts";
+export type { Answered, FunctionInput, ScoringEffects } from "./verdict.ts";

@@ -1,0 +1,39 @@
+import { asText, fillText, isOnePlaceholder, scopeOf, type TextScorer } from "../suite/index.ts";
+import { acceptedAnswers, eitherOf, NOTHING_EXPECTED } from "./accepted.ts";
+import { escapePattern, type Searcher } from "./patterns.ts";
+import { type Answered, quoted, unscored, type Verdict, verdictOf } from "./verdict.ts";
+
+export function scoreText({ type, value, ignoreCase }: TextScorer, answered: Answered): Verdict {
+  const answers = acceptedAnswers(value, answered);
+  if (answers.length === 0) return unscored(NOTHING_EXPECTED);
+  // Neither how an accent is encoded nor how a line ends is part of an answer.
+  const plain = (text: string): string => (ignoreCase ? text.toLowerCase() : text).normalize().replaceAll("\r\n", "\n");
+  const response = plain(answered.reply.text);
+  const found = answers.find((answer) =>
+    type === "equals" ? response.trim() === plain(answer).trim() : response.includes(plain(answer)),
+  );
+  if (found !== undefined) return verdictOf(true, `${type === "equals" ? "Equals" : "Contains"} ${quoted(found)}.`);
+  const wanted = eitherOf(answers.map(quoted));
+  const got = quoted(answered.reply.text.trim());
+  return verdictOf(false, type === "equals" ? `Expected ${wanted}, got ${got}.` : `Does not contain ${wanted}.`);
+}
+
+/** A field inside a longer pattern is literal text. A field that is the whole `value` is itself a pattern. */
+function patternsOf(value: readonly string[] | undefined, answered: Answered): string[] {
+  if (value === undefined) return acceptedAnswers(value, answered);
+  const scope = scopeOf(answered.sample, answered.call.params);
+  const literal = (name: string): string => escapePattern(asText(scope(name) ?? ""));
+  return value.flatMap((template) =>
+    isOnePlaceholder(template) ? acceptedAnswers([template], answered) : [fillText(template, literal)],
+  );
+}
+
+export async function scoreRegex(scorer: TextScorer, answered: Answered, searcher: Searcher): Promise<Verdict> {
+  const patterns = patternsOf(scorer.value, answered);
+  if (patterns.length === 0) return unscored(NOTHING_EXPECTED);
+  for (const pattern of patterns) {
+    const found = await searcher.find("first", pattern, answered.reply.text, scorer.ignoreCase);
+    if (found !== undefined) return verdictOf(true, `Matches ${eitherOf([`/${pattern}/`])}.`);
+  }
+  return verdictOf(false, `Does not match ${eitherOf(patterns.map((pattern) => `/${pattern}/`))}.`);
+}
