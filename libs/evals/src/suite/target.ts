@@ -2,8 +2,8 @@ import { Amount, Needs, oneOf, Strings, struct } from "@tenure/contracts";
 import * as t from "io-ts";
 import { Fields } from "./values.ts";
 
-/** USD per million tokens. */
-export const Price = t.type({ input: Amount, output: Amount });
+/** USD per million tokens. Input that is read from or written to a cache costs `input` unless it has its own price. */
+export const Price = struct({ input: Amount, output: Amount }, { cacheRead: Amount, cacheWrite: Amount });
 export type Price = t.TypeOf<typeof Price>;
 
 /** A function that the model may call. `parameters` is a JSON Schema. */

@@ -1,0 +1,28 @@
+import type { CallFailure } from "@tenure/evals/calls";
+import type { ApiTarget } from "@tenure/evals/suite";
+import type { Dialect, Habits } from "./dialect.ts";
+
+/** Their reasoning models refuse `max_tokens`. Every other server knows it, and Ollama heeds nothing else. */
+const WANTS_MAX_COMPLETION_TOKENS = /(^|\.)(api\.openai\.com|openai\.azure\.com)$/;
+
+export const assumedHabits = (spec: ApiTarget, url: URL, dialect: Dialect): Habits => ({
+  path: dialect.endpoint(url.pathname.replace(/\/+$/, "")) + url.search,
+  stream: spec.stream ?? true,
+  streamUsage: true,
+  capField:
+    spec.maxTokensField ?? (WANTS_MAX_COMPLETION_TOKENS.test(url.hostname) ? "max_completion_tokens" : "max_tokens"),
+});
+
+/**
+ * What to change when a server refuses the form of a request and not its content. Each habit changes one way
+ * only, so a call is sent again a bounded number of times.
+ */
+export function lessonOf(sent: Habits, { message }: CallFailure): Partial<Habits> | undefined {
+  if (/^HTTP 40[45]\b/.test(message) && sent.path.startsWith("/chat/")) return { path: `/v1${sent.path}` };
+  if (!/^HTTP (400|422)\b/.test(message)) return undefined;
+  if (sent.capField === "max_tokens" && /use \W?max_completion_tokens/i.test(message)) {
+    return { capField: "max_completion_tokens" };
+  }
+  if (sent.stream && sent.streamUsage && message.includes("stream_options")) return { streamUsage: false };
+  return undefined;
+}

@@ -1,0 +1,6 @@
+export { providerOf } from "./address.ts";
+export { missingKey } from "./api/credentials.ts";
+export { loadFunction, type OwnFunction } from "./load.ts";
+export { openTarget, type TargetContext } from "./open.ts";
+export { type Environment, type Redactor, redactor } from "./secrets.ts";
+export { freePort, probeReady, type Readiness } from "./serving.ts";

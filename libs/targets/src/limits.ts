@@ -1,0 +1,39 @@
+import { formatDuration } from "@tenure/contracts";
+import type { CallFailure } from "@tenure/evals/calls";
+
+/** In characters. The longest answers of today's models are about a thirtieth of this. */
+export const LONGEST_RESPONSE = 16 * 2 ** 20;
+
+export const DEFAULT_TIMEOUT_MS = 10 * 60_000;
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export const startTimer = (ms: number, fire: () => void): NodeJS.Timeout =>
+  setTimeout(fire, Math.min(ms, LONGEST_TIMER_MS));
+
+export const TOO_LARGE: CallFailure = {
+  kind: "subject",
+  message: `The response is larger than the limit of ${LONGEST_RESPONSE / 2 ** 20} MiB. Make the target answer more briefly.`,
+};
+
+export const CANCELLED: CallFailure = { kind: "infrastructure", message: "The call was cancelled." };
+
+export const timedOut = (timeoutMs: number): CallFailure => ({
+  kind: "infrastructure",
+  message: `No complete answer came within ${formatDuration(timeoutMs)}. If it needs longer, raise the timeout.`,
+});
+
+/** Calls `stop` when the caller gives up or the time is over, until the function that it returns is called. */
+export function watchDeadline(signal: AbortSignal, timeoutMs: number, stop: (why: CallFailure) => void): () => void {
+  const cancel = (): void => stop(CANCELLED);
+  const timer = startTimer(timeoutMs, () => stop(timedOut(timeoutMs)));
+  signal.addEventListener("abort", cancel);
+  return () => {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+  };
+}
+
+/** To a tenth of a millisecond, which keeps recorded outcomes short. */
+export const msSince = (start: number): number => Math.round((performance.now() - start) * 10) / 10;

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { messageOf, TenureError } from "@tenure/contracts";
+import { pipe } from "fp-ts/lib/function.js";
+import * as TE from "fp-ts/lib/TaskEither.js";
+
+export type OwnFunction = (...args: readonly unknown[]) => unknown;
+
+interface ModuleExport {
+  /** Absolute. */
+  readonly path: string;
+  readonly export: string;
+}
+
+type Exports = Readonly<Record<string, unknown>>;
+
+function unloadable(path: string, thrown: unknown): TenureError {
+  const why = existsSync(path) ? messageOf(thrown) : "there is no such file. Paths are relative to the suite file.";
+  const isTypeScript = (thrown as NodeJS.ErrnoException | undefined)?.code === "ERR_UNKNOWN_FILE_EXTENSION";
+  const hint = isTypeScript ? ". Name a .js or .mjs file; TypeScript needs Node 22.18 or later." : "";
+  return new TenureError("input", `Cannot load ${path}: ${why}${hint}`, { cause: thrown });
+}
+
+function pick(namespace: Exports, { path, export: name }: ModuleExport): TE.TaskEither<TenureError, OwnFunction> {
+  // A CommonJS file's exports arrive as its default export.
+  const exported = { ...namespace, ...(typeof namespace.default === "object" && namespace.default) } as Exports;
+  const functions = Object.keys(exported).filter((key) => typeof exported[key] === "function");
+  if (functions.includes(name)) return TE.right(exported[name] as OwnFunction);
+  const wanted = name === "default" ? "has no function as its default export" : `exports no function named ${name}`;
+  const fix = functions.length === 0 ? "Export one." : `It exports ${functions.join(", ")}.`;
+  return TE.left(new TenureError("input", `${path} ${wanted}. ${fix}`));
+}
+
+/** Imports a user's own target or scorer. */
+export const loadFunction = (source: ModuleExport): TE.TaskEither<TenureError, OwnFunction> =>
+  pipe(
+    TE.tryCatch(
+      (): Promise<Exports> => import(pathToFileURL(source.path).href),
+      (thrown) => unloadable(source.path, thrown),
+    ),
+    TE.flatMap((namespace) => pick(namespace, source)),
+  );
