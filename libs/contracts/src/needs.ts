@@ -34,6 +34,10 @@ export type Needs = t.TypeOf<typeof Needs>;
 export interface Waiter {
   readonly task: string;
   readonly key: string;
+  /** Where its owner runs. */
+  readonly host: string;
+  /** Whether a worker on another host could run the step. */
+  readonly anywhere: boolean;
   readonly needs: Needs;
   /** Higher goes first. */
   readonly priority: number;

@@ -54,14 +54,17 @@ export class View {
   live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): Map<string, State> {
     const states = new Map<string, State>();
     for (const [stream, fold] of this.progress.folds) {
-      if (categoryOf(stream) === aggregate.category) states.set(idOf(stream), fold.state as State);
+      const state = fold.state as State;
+      if (categoryOf(stream) === aggregate.category && !aggregate.atRest?.(state)) states.set(idOf(stream), state);
     }
     return states;
   }
 
   /** The state of one stream, unless it is empty or at rest. */
   peek<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>, id: string): State | undefined {
-    return this.progress.folds.get(streamName(aggregate, id))?.state as State | undefined;
+    const state = this.progress.folds.get(streamName(aggregate, id))?.state as State | undefined;
+    // A stream at rest stays in memory while an append to it is half read.
+    return state !== undefined && !this.projection.stream && aggregate.atRest?.(state) ? undefined : state;
   }
 
   /** The state of any one stream, which is read again if it is at rest. */
