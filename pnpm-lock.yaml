@@ -54,6 +54,18 @@ importers:
         specifier: 'catalog:'
         version: 2.16.11
 
+  libs/claims:
+    dependencies:
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      fp-ts:
+        specifier: 'catalog:'
+        version: 2.16.11
+      io-ts:
+        specifier: 'catalog:'
+        version: 2.2.22(fp-ts@2.16.11)
+
   libs/contracts:
     dependencies:
       fp-ts:
@@ -143,6 +155,18 @@ importers:
       https-proxy-agent:
         specifier: 7.0.6
         version: 7.0.6
+      io-ts:
+        specifier: 'catalog:'
+        version: 2.2.22(fp-ts@2.16.11)
+
+  libs/workflow:
+    dependencies:
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      fp-ts:
+        specifier: 'catalog:'
+        version: 2.16.11
       io-ts:
         specifier: 'catalog:'
         version: 2.2.22(fp-ts@2.16.11)

@@ -1,0 +1,79 @@
+import {
+  Amount,
+  Count,
+  type EventOf,
+  Id,
+  Instant,
+  Occupant,
+  oneOf,
+  PositiveCount,
+  ProcessRef,
+  Strings,
+  Survivor,
+  struct,
+} from "@tenure/contracts";
+import * as t from "io-ts";
+
+export const Unit = struct(
+  { name: Id },
+  {
+    memoryMiB: Amount,
+    uuid: t.string,
+    /** What stands for it in CUDA_VISIBLE_DEVICES. */
+    device: t.string,
+    /** Units with the same value are joined by a fast link. */
+    linkGroup: Count,
+    /** Why it is not on offer. */
+    withdrawn: t.string,
+  },
+);
+export type Unit = t.TypeOf<typeof Unit>;
+
+export const Inventory = t.type({
+  host: Id,
+  kind: oneOf("gpu", "declared"),
+  tags: Strings,
+  units: t.readonlyArray(Unit),
+});
+export type Inventory = t.TypeOf<typeof Inventory>;
+
+export const Reservation = struct(
+  { claim: Id, units: Strings, until: Instant, holder: ProcessRef },
+  {
+    task: Id,
+    step: t.string,
+    command: Strings,
+    timeLimitMs: Amount,
+    gang: t.type({ id: Id, rank: Count, size: PositiveCount }),
+  },
+);
+export type Reservation = t.TypeOf<typeof Reservation>;
+
+export const ReapCause = oneOf("holder-gone", "holder-silent", "task-ended", "revoked", "hold-expired");
+export type ReapCause = t.TypeOf<typeof ReapCause>;
+
+const fenced = { claim: Id, epoch: PositiveCount };
+
+export const islandEvents = {
+  IslandAnnounced: Inventory,
+  /** No new claims. Those that hold units keep them. */
+  IslandDrained: t.type({ reason: t.string }),
+  IslandResumed: t.type({}),
+  /** Frees the name for another host. Epochs go on from where they were. */
+  IslandRemoved: t.type({}),
+
+  /** Also ends any reservation on these units that had expired by its author's clock. */
+  ClaimReserved: Reservation,
+  ClaimAbandoned: t.type({ claim: Id, reason: t.string }),
+  /** With `heldUntil` it is a detached hold, which belongs to its key and not to a process. */
+  ClaimCommitted: struct(fenced, { heldUntil: Instant }),
+  ClaimOccupied: t.type({ ...fenced, occupant: Occupant }),
+  /** `gone` holds the ids of the occupants that its author saw gone. */
+  ClaimReleased: t.type({ ...fenced, gone: Strings, reason: t.string }),
+  ClaimReaped: t.type({ ...fenced, gone: Strings, cause: ReapCause, evidence: t.string }),
+  /** Asks the holder and the host to end the claim. Only with `force` does it free anything itself. */
+  ClaimRevoked: t.type({ ...fenced, reason: t.string, force: t.boolean }),
+  /** It should end, or cannot be vouched for, and yet its occupants have not been seen gone. */
+  ClaimStranded: t.type({ ...fenced, why: t.string, survivors: t.readonlyArray(Survivor) }),
+};
+export type IslandEvent = EventOf<typeof islandEvents>;

@@ -1,0 +1,194 @@
+import {
+  type Aggregate,
+  type Author,
+  type Occupant,
+  type Position,
+  type Recorded,
+  type Refusal,
+  refuse,
+  type Survivor,
+  shortId,
+} from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { speaksFor } from "./capability.ts";
+import { type Inventory, type IslandEvent, islandEvents, type Reservation } from "./island-events.ts";
+
+export const MAX_RESERVATION_MS = 600_000;
+export const MAX_UNITS = 4096;
+
+export interface Claim extends Reservation {
+  readonly state: "reserved" | "active";
+  readonly key: string;
+  /** 0 until it is committed. */
+  readonly epoch: number;
+  /** Where it was reserved. */
+  readonly position: Position;
+  /** When it entered its state, by the store's clock. */
+  readonly since: number;
+  readonly heldUntil?: number;
+  readonly occupants: readonly Occupant[];
+  readonly revoked?: { readonly by: string; readonly reason: string };
+  readonly stranded?: { readonly why: string; readonly survivors: readonly Survivor[] };
+}
+
+export interface Island {
+  /** Absent before it is announced, and after it is removed. */
+  readonly inventory?: Inventory;
+  /** The key that speaks for its host. */
+  readonly hostKey?: string;
+  /** It was announced while any key spoke for any host. */
+  readonly announcedOpenly?: boolean;
+  readonly drained?: string;
+  /** That of the latest commit. */
+  readonly epoch: number;
+  /** Those that hold units now. */
+  readonly claims: readonly Claim[];
+}
+
+type Next = E.Either<Refusal, Island>;
+type Event<Type extends IslandEvent["type"]> = Recorded<Extract<IslandEvent, { type: Type }>>;
+
+export const claimOn = (island: Island, id: string): Claim | undefined =>
+  island.claims.find((claim) => claim.claim === id);
+
+/** An expired reservation holds nothing. An Active claim never expires. */
+export const holdsAt = (claim: Claim, now: number): boolean => claim.state === "active" || now < claim.until;
+
+const changed = (island: Island, claim: Claim, changes: Partial<Claim>): Next =>
+  E.right({ ...island, claims: island.claims.map((each) => (each === claim ? { ...claim, ...changes } : each)) });
+
+const freed = (island: Island, claim: Claim): Next =>
+  E.right({ ...island, claims: island.claims.filter((each) => each !== claim) });
+
+const notHolder = (claim: Claim): Next =>
+  refuse("not-holder", `Claim ${shortId(claim.claim)} belongs to ${claim.holder.user}.`);
+
+const NOT_THE_HOST = refuse("not-the-host", "Only the island's own host may do that.");
+
+const isAdministrator = (author: Author): boolean => author.role === "administrator";
+
+function announced(island: Island, { author, data: inventory }: Event<"IslandAnnounced">): Next {
+  const host = island.inventory?.host ?? inventory.host;
+  if (host !== inventory.host || !speaksFor(author, island.hostKey)) {
+    return refuse("not-the-host", `That island belongs to host ${host}. Choose another name.`);
+  }
+  const names = new Set(inventory.units.map((unit) => unit.name));
+  if (names.size !== inventory.units.length || names.size > MAX_UNITS) {
+    return refuse("bad-units", `An island has at most ${MAX_UNITS} units, each with a name of its own.`);
+  }
+  return E.right({ ...island, inventory, hostKey: author.key, announcedOpenly: author.speaksForAnyHost });
+}
+
+function reserved(island: Island, { author, data, time, position, recordedAt }: Event<"ClaimReserved">): Next {
+  const wanted = new Set(data.units);
+  const onOffer = (island.inventory?.units ?? []).filter((unit) => wanted.has(unit.name) && !unit.withdrawn);
+  const rivals = island.claims.filter((claim) => claim.units.some((unit) => wanted.has(unit)));
+  if (island.drained !== undefined) return refuse("drained", "The island is drained.");
+  if (onOffer.length === 0 || onOffer.length !== data.units.length) {
+    return refuse("no-such-units", "The island does not offer those units.");
+  }
+  if (claimOn(island, data.claim)) return refuse("id-taken", "Another claim has that id.");
+  if (data.until - time > MAX_RESERVATION_MS) return refuse("too-long", "A reservation lasts ten minutes at most.");
+  if (rivals.some((rival) => holdsAt(rival, time))) return refuse("units-taken", "Another claim holds those units.");
+  const { claim, units, until, holder, task, step, command, timeLimitMs, gang } = data;
+  const reservation = { claim, units, until, holder, task, step, command, timeLimitMs, gang };
+  const added: Claim = {
+    ...reservation,
+    state: "reserved",
+    key: author.key,
+    epoch: 0,
+    position,
+    since: recordedAt,
+    occupants: [],
+  };
+  return E.right({ ...island, claims: [...island.claims.filter((each) => !rivals.includes(each)), added] });
+}
+
+function evolveReservation(island: Island, event: Event<"ClaimAbandoned" | "ClaimCommitted">): Next {
+  const claim = claimOn(island, event.data.claim);
+  const { author } = event;
+  if (claim?.state !== "reserved") return refuse("not-reserved", "The reservation has been taken over, or has ended.");
+  if (event.type === "ClaimAbandoned") {
+    const mayEnd = author.key === claim.key || speaksFor(author, island.hostKey) || !holdsAt(claim, event.time);
+    return mayEnd || isAdministrator(author) ? freed(island, claim) : notHolder(claim);
+  }
+  const { epoch, heldUntil } = event.data;
+  if (author.key !== claim.key) return notHolder(claim);
+  if (epoch !== island.epoch + 1) return refuse("stale-epoch", `The island's next epoch is ${island.epoch + 1}.`);
+  return changed({ ...island, epoch }, claim, { state: "active", epoch, heldUntil, since: event.recordedAt });
+}
+
+/** The only ordinary way for an Active claim to end. */
+function vacated(island: Island, claim: Claim, gone: readonly string[]): Next {
+  return claim.occupants.every((occupant) => gone.includes(occupant.id))
+    ? freed(island, claim)
+    : refuse("occupied", `Claim ${shortId(claim.claim)} has an occupant that was not seen gone.`);
+}
+
+type ActiveEvent = Event<"ClaimOccupied" | "ClaimReleased" | "ClaimReaped" | "ClaimRevoked" | "ClaimStranded">;
+
+function evolveActive(island: Island, event: ActiveEvent): Next {
+  const claim = claimOn(island, event.data.claim);
+  const { author } = event;
+  if (claim?.state !== "active") return refuse("not-active", `Claim ${shortId(event.data.claim)} is not Active.`);
+  if (claim.epoch !== event.data.epoch) return refuse("stale-epoch", `The claim's epoch is ${claim.epoch}.`);
+  const isHolder = author.key === claim.key;
+  const isHost = speaksFor(author, island.hostKey);
+  switch (event.type) {
+    case "ClaimOccupied":
+      if (!isHolder && !isHost) return notHolder(claim);
+      if (claim.revoked) return refuse("revoked", `The claim was revoked by ${claim.revoked.by}.`);
+      return changed(island, claim, { occupants: [...claim.occupants, event.data.occupant] });
+    case "ClaimReleased":
+      return isHolder ? vacated(island, claim, event.data.gone) : notHolder(claim);
+    case "ClaimReaped":
+      return isHost ? vacated(island, claim, event.data.gone) : NOT_THE_HOST;
+    case "ClaimRevoked":
+      if (!isAdministrator(author) && !isHolder) return notHolder(claim);
+      if (!event.data.force) return changed(island, claim, { revoked: { by: author.name, reason: event.data.reason } });
+      return isAdministrator(author)
+        ? freed(island, claim)
+        : refuse("not-administrator", "Only an administrator may free a claim unseen.");
+    case "ClaimStranded":
+      return changed(island, claim, { stranded: { why: event.data.why, survivors: event.data.survivors } });
+  }
+}
+
+function administered(island: Island, event: Event<"IslandDrained" | "IslandResumed" | "IslandRemoved">): Next {
+  if (!island.inventory) return refuse("no-such-island", "There is no such island.");
+  if (!isAdministrator(event.author) && event.author.key !== island.hostKey) {
+    return refuse("not-administrator", "Only an administrator, or whoever announced the island, may do that.");
+  }
+  if (event.type === "IslandDrained") return E.right({ ...island, drained: event.data.reason });
+  if (event.type === "IslandResumed") return E.right({ ...island, drained: undefined });
+  return island.claims.length === 0
+    ? E.right({ epoch: island.epoch, claims: [] })
+    : refuse("in-use", "The island still has claims. Drain it, and remove it once they have ended.");
+}
+
+function evolve(island: Island, event: Recorded<IslandEvent>): Next {
+  switch (event.type) {
+    case "IslandAnnounced":
+      return announced(island, event);
+    case "IslandDrained":
+    case "IslandResumed":
+    case "IslandRemoved":
+      return administered(island, event);
+    case "ClaimReserved":
+      return reserved(island, event);
+    case "ClaimAbandoned":
+    case "ClaimCommitted":
+      return evolveReservation(island, event);
+    default:
+      return evolveActive(island, event);
+  }
+}
+
+/** The reservation fold. Every rule that keeps two claims off one unit is in this file. */
+export const islandAggregate: Aggregate<Island, IslandEvent> = {
+  category: "island",
+  version: 1,
+  events: islandEvents,
+  initial: { epoch: 0, claims: [] },
+  evolve,
+};

@@ -1,0 +1,133 @@
+import { compareText, type Needs, type Policy, type Waiter } from "@tenure/contracts";
+import type { Host } from "./capability.ts";
+import type { Island } from "./island.ts";
+import type { Inventory, Unit } from "./island-events.ts";
+import { type Figures, NO_FIGURES } from "./topology.ts";
+import { freeUnits, unitsOnOffer } from "./units.ts";
+
+/** The capability, topology and reservation folds, by id. */
+export interface Fleet {
+  readonly hosts: ReadonlyMap<string, Host>;
+  readonly islands: ReadonlyMap<string, Island>;
+}
+
+/** An island together with what its host says of it. */
+export interface Site {
+  readonly id: string;
+  readonly island: Island;
+  readonly inventory: Inventory;
+  readonly host: Host;
+  readonly figures: Figures;
+  /** The host's and the island's, in lower case. */
+  readonly tags: ReadonlySet<string>;
+  /** The measured load or the claimed share of its units, whichever is greater. */
+  readonly load: number;
+}
+
+export type Asker = Pick<Waiter, "key" | "host" | "anywhere" | "needs">;
+
+export function sitesOf({ hosts, islands }: Fleet, now: number): Site[] {
+  return [...islands]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([id, island]) => {
+      const { inventory } = island;
+      const host = inventory && hosts.get(inventory.host);
+      // An island may name any host. Only that host's own key makes it so.
+      if (!inventory || !host || !(island.announcedOpenly || island.hostKey === host.key)) return [];
+      const figures = host.figures.get(id) ?? NO_FIGURES;
+      const claimed = 1 - freeUnits(island, now).length / Math.max(1, unitsOnOffer(island).length);
+      const tags = new Set([...host.capabilities.tags, ...inventory.tags].map((tag) => tag.toLowerCase()));
+      return [{ id, island, inventory, host, figures, tags, load: Math.max(figures.load ?? 0, claimed) }];
+    });
+}
+
+export const leastUnits = (needs: Needs): number => needs.gpus ?? needs.units ?? 1;
+
+export const unitsWanted = (site: Site, needs: Needs): number =>
+  Math.max(leastUnits(needs), needs.wholeIsland ? unitsOnOffer(site.island).length : 0);
+
+export const isLargeEnough = (unit: Unit, { minMemoryMiB }: Needs): boolean =>
+  // A card sold as 80G reports a little less, such as 81,559 MiB.
+  minMemoryMiB === undefined || (unit.memoryMiB ?? 0) >= minMemoryMiB * 0.99;
+
+const hasAny = (tags: ReadonlySet<string>, wanted: readonly string[] | undefined): boolean =>
+  !wanted?.length || wanted.some((tag) => tags.has(tag.toLowerCase()));
+
+const hasAll = (tags: ReadonlySet<string>, wanted: readonly string[] = []): boolean =>
+  wanted.every((tag) => tags.has(tag.toLowerCase()));
+
+const residentOn = (site: Site): Set<string> => new Set(site.figures.resident?.map((name) => name.toLowerCase()));
+
+export interface Filter {
+  /** Completes "the island …". */
+  readonly failure: string;
+  /** Waiting will not change it. */
+  readonly lasting: boolean;
+  passes(site: Site, asker: Asker): boolean;
+}
+
+const lasting = (failure: string, passes: Filter["passes"]): Filter => ({ failure, passes, lasting: true });
+const passing = (failure: string, passes: Filter["passes"]): Filter => ({ failure, passes, lasting: false });
+
+const enough = (units: readonly Unit[], site: Site, needs: Needs): boolean =>
+  units.filter((unit) => isLargeEnough(unit, needs)).length >= unitsWanted(site, needs);
+
+const FILTERS: readonly Filter[] = [
+  lasting("has no GPUs", ({ inventory }, { needs }) => needs.gpus === undefined || inventory.kind === "gpu"),
+  lasting("lacks a required tag", ({ tags }, { needs }) => hasAll(tags, needs.tags)),
+  lasting("has none of the alternative tags", ({ tags }, { needs }) =>
+    [needs.anyTags, ...(needs.tagGroups ?? [])].every((group) => hasAny(tags, group)),
+  ),
+  lasting("is in another region", ({ host }, { needs }) => !needs.region || needs.region === host.capabilities.region),
+  lasting("does not admit your key", ({ host }, { key }) => host.capabilities.admits?.includes(key) ?? true),
+  lasting("is on another host", ({ inventory }, asker) => asker.anywhere || inventory.host === asker.host),
+  lasting("has too few units", ({ inventory }, { needs }) => inventory.units.length >= leastUnits(needs)),
+  lasting("has too little memory per unit", (site, { needs }) => enough(site.inventory.units, site, needs)),
+  passing("is on a host that is not up", ({ host }) => host.capabilities.state === "up"),
+  passing(
+    "is on a host with no worker",
+    ({ host, inventory }, asker) => inventory.host === asker.host || !!host.capabilities.worker,
+  ),
+  passing("is drained", ({ island }) => island.drained === undefined),
+  passing("has withdrawn some units", (site, { needs }) => enough(unitsOnOffer(site.island), site, needs)),
+  passing("is too heavily loaded", ({ load }, { needs }) => load <= (needs.maxLoad ?? load)),
+  passing(
+    "is too slow, or its latency is unknown",
+    ({ figures: { latencyMs } }, { needs: { maxLatencyMs } }) =>
+      maxLatencyMs === undefined || (latencyMs !== undefined && latencyMs <= maxLatencyMs),
+  ),
+  passing(
+    "lacks a resident capability",
+    (site, { needs }) => hasAll(residentOn(site), needs.resident) && hasAny(residentOn(site), needs.anyResident),
+  ),
+];
+
+/** The first filter that rules a site out. The lasting ones come first. */
+export const failedFilter = (site: Site, asker: Asker): Filter | undefined =>
+  FILTERS.find((filter) => !filter.passes(site, asker));
+
+export const couldEverFit = (sites: readonly Site[], asker: Asker): boolean =>
+  sites.filter((site) => !failedFilter(site, asker)?.lasting).length >= (asker.needs.islands ?? 1);
+
+const LOAD_BANDS = 4;
+
+/** Lower comes first. */
+const RANKS: Readonly<Record<Policy, (site: Site) => number>> = {
+  "least-loaded": (site) => site.load,
+  pack: (site) => -site.load,
+  "load-band": (site) => Math.min(Math.floor(site.load * LOAD_BANDS), LOAD_BANDS - 1),
+  "lowest-id": () => 0,
+};
+
+/** The sites that pass every filter, best first, whether or not they have units free. */
+export function match(sites: readonly Site[], asker: Asker): Site[] {
+  const { policy = "least-loaded", prefer = [] } = asker.needs;
+  const rank = RANKS[policy];
+  const isPreferred = (site: Site): boolean =>
+    prefer.length > 0 && (hasAny(residentOn(site), prefer) || hasAny(site.tags, prefer));
+  return sites
+    .filter((site) => !failedFilter(site, asker))
+    .map((site) => ({ site, tier: isPreferred(site) ? 0 : 1 }))
+    .sort((a, b) => a.tier - b.tier || rank(a.site) - rank(b.site) || compareText(a.site.id, b.site.id))
+    .map(({ site }) => site);
+}

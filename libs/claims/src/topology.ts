@@ -1,0 +1,39 @@
+import { Amount, Id, oneOf, Strings, Survivor, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+
+export const UnitUse = struct(
+  { unit: t.string, use: oneOf("idle", "busy", "unknown") },
+  /** Processes on the unit that belong to no claim. */
+  { foreign: t.readonlyArray(Survivor) },
+);
+export type UnitUse = t.TypeOf<typeof UnitUse>;
+
+/** What a host has seen of one of its islands. Whatever is left out stays as it was. */
+export const Measurement = struct(
+  { island: Id },
+  { load: Amount, latencyMs: Amount, resident: Strings, units: t.readonlyArray(UnitUse) },
+);
+export type Measurement = t.TypeOf<typeof Measurement>;
+
+/** An island's live figures. */
+export interface Figures {
+  /** From 0 to 1. */
+  readonly load?: number;
+  /** The median. */
+  readonly latencyMs?: number;
+  /** What is ready there, such as a warm model. */
+  readonly resident?: readonly string[];
+  readonly units: ReadonlyMap<string, UnitUse & { readonly since: number }>;
+}
+
+export const NO_FIGURES: Figures = { units: new Map() };
+
+export function measured(figures: Figures, measurement: Measurement, time: number): Figures {
+  const units = new Map(figures.units);
+  for (const seen of measurement.units ?? []) {
+    const known = units.get(seen.unit);
+    units.set(seen.unit, { ...seen, since: known?.use === seen.use ? known.since : time });
+  }
+  const { load = figures.load, latencyMs = figures.latencyMs, resident = figures.resident } = measurement;
+  return { load, latencyMs, resident, units };
+}

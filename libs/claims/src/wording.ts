@@ -1,0 +1,82 @@
+import { formatMemory, type Needs, plural, shortId, type Waiter } from "@tenure/contracts";
+import { type Asker, failedFilter, leastUnits, type Site } from "./match.ts";
+import type { QueuePlan } from "./queue.ts";
+
+const MOST_NAMED = 3;
+
+function someOf(phrases: readonly string[], separator: string): string {
+  const more = phrases.length - MOST_NAMED;
+  return [...phrases.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${more} more`] : [])].join(separator);
+}
+
+/** `0-3,6`. */
+export function formatUnits(units: readonly string[]): string {
+  const follows = (index: number): boolean => String(Number(units[index - 1]) + 1) === units[index];
+  return units.reduce((text, unit, index) => {
+    if (!follows(index)) return index === 0 ? unit : `${text},${unit}`;
+    return follows(index + 1) ? text : `${text}-${unit}`;
+  }, "");
+}
+
+/** `2 GPUs tagged gpu:h100 on each of 3 islands`. */
+export function describeNeeds(needs: Needs): string {
+  const units = plural(leastUnits(needs), needs.gpus === undefined ? "unit" : "GPU");
+  return [
+    needs.wholeIsland ? `a whole island of at least ${units}` : units,
+    needs.minMemoryMiB && `with ${formatMemory(needs.minMemoryMiB)}`,
+    needs.tags?.length && `tagged ${needs.tags.join(", ")}`,
+    (needs.islands ?? 1) > 1 && `on each of ${needs.islands} islands`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function describeSite({ id, inventory: { units, kind }, tags }: Site): string {
+  const memory = units[0]?.memoryMiB;
+  const size = plural(units.length, kind === "gpu" ? "GPU" : "unit") + (memory ? ` of ${formatMemory(memory)}` : "");
+  return `${id} (${[size, ...tags].join(", ")})`;
+}
+
+/** What exists, and which filter rules each island out. The nearest misses come first. */
+export function whyNoMatch(sites: readonly Site[], asker: Asker): string {
+  if (sites.length === 0) return "no island has been announced";
+  const verdicts = sites
+    .map((site) => ({ site, filter: failedFilter(site, asker) }))
+    .sort((a, b) => Number(a.filter?.lasting ?? false) - Number(b.filter?.lasting ?? false))
+    .map(({ site, filter }) => {
+      const { problem } = site.host.capabilities;
+      const detail = filter?.lasting === false && (site.island.drained || problem);
+      return `${describeSite(site)} ${filter?.failure ?? "would do"}${detail ? ` (${detail})` : ""}`;
+    });
+  return someOf(verdicts, "; ");
+}
+
+function obstaclesOn({ id, island, figures }: Site): string[] {
+  const claims = island.claims.map(
+    ({ claim, holder, units, stranded }) =>
+      `${holder.user} holds ${id}[${formatUnits(units)}] (${stranded ? "stranded " : ""}claim ${shortId(claim)})`,
+  );
+  const outside = [...figures.units.values()].flatMap(({ unit, use, foreign = [] }) => [
+    ...foreign.map(({ user, name, pid }) => `${user} uses ${id}[${unit}] with no claim (${name}, pid ${pid})`),
+    ...(use === "unknown" ? [`the use of ${id}[${unit}] is unknown`] : []),
+  ]);
+  return [...claims, ...outside];
+}
+
+/** For what a waiter waits, and behind whom. */
+export function whyWaiting(sites: readonly Site[], plan: QueuePlan, waiter: Waiter): string {
+  const turn = plan.turns.get(waiter.task);
+  const needs = `needs ${describeNeeds(waiter.needs)}`;
+  if (turn?.kind !== "wait") return `${needs}; its turn has come`;
+  if (turn.matching.length < (waiter.needs.islands ?? 1)) return `${needs}, but ${whyNoMatch(sites, waiter)}`;
+  const nearest = turn.matching.slice(0, MOST_NAMED);
+  const earmark = plan.earmarks.find(({ task, island }) => task !== waiter.task && nearest[0]?.id === island);
+  return [
+    needs,
+    someOf(nearest.flatMap(obstaclesOn), ", "),
+    turn.ahead > 0 && `${plural(turn.ahead, "task")} ahead in the queue`,
+    earmark && `${earmark.island}[${formatUnits(earmark.units)}] set aside for task ${shortId(earmark.task)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}

@@ -1,0 +1,26 @@
+import type { Placement, Waiter } from "@tenure/contracts";
+import type { TaskEither } from "fp-ts/lib/TaskEither.js";
+
+export interface ClaimRequest {
+  readonly waiter: Waiter;
+  /** For the record, so that `status` can say what the units are for. */
+  readonly step?: string | undefined;
+  readonly command?: readonly string[] | undefined;
+}
+
+export type ClaimAnswer =
+  /** The store has acknowledged every one of these. */
+  | { readonly kind: "Active"; readonly placements: readonly Placement[] }
+  /** Nothing is held, or whatever is will be given back. `worthAskingAgain` resolves when the answer may differ. */
+  | { readonly kind: "Rejected"; readonly reason: string; worthAskingAgain(signal: AbortSignal): Promise<void> };
+
+export interface PipelineError {
+  readonly message: string;
+}
+
+/** All that a step can do about units. It offers no way to reach a reservation. */
+export interface ClaimPipeline {
+  claim(request: ClaimRequest): TaskEither<PipelineError, ClaimAnswer>;
+  /** Ends whatever still runs under the claims, and frees them. Releasing what is no longer held is no error. */
+  release(placements: readonly Placement[], reason: string): TaskEither<PipelineError, void>;
+}

@@ -1,0 +1,4 @@
+export * from "./claim-pipeline.ts";
+export * from "./task.ts";
+export * from "./task-commands.ts";
+export * from "./task-events.ts";
