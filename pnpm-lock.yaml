@@ -194,6 +194,9 @@ importers:
       '@tenure/targets':
         specifier: workspace:*
         version: link:../libs/targets
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
       esbuild:
         specifier: 0.28.2
         version: 0.28.2

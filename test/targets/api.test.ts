@@ -1,5 +1,6 @@
+import { getEventListeners } from "node:events";
 import { freePort, missingKey, openTarget, probeReady, providerOf } from "@tenure/targets";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { inTurn, QUOTA_GONE, startModelServer } from "../support/model-server.ts";
 import { left, open, openServed, rawStream, right, serve } from "./targets.fixture.ts";
 
@@ -28,6 +29,18 @@ describe.each(["openai", "anthropic"])("a target that speaks %s", (api) => {
     const reply = await (await openServed(() => scripted, { api, price, ...spec })).reply();
     expect(reply).toMatchObject({ ...answer, costUsd: 0.006 });
     expect(reply.firstTokenMs).toBeUndefined();
+  });
+
+  it("lets many calls share one signal, and leaves nothing on it", async () => {
+    const warning = vi.spyOn(process, "emitWarning");
+    onTestFinished(() => warning.mockRestore());
+    const { signal } = new AbortController();
+    const { reply } = await openServed(({ prompt }) => prompt, { api });
+    const prompts = Array.from({ length: 20 }, (_, n) => `Call ${n}`);
+    const replies = await Promise.all(prompts.map((prompt) => reply({ prompt, signal })));
+    expect(replies.map(({ text }) => text)).toEqual(prompts);
+    expect(getEventListeners(signal, "abort")).toEqual([]);
+    expect(warning).not.toHaveBeenCalled();
   });
 
   it("uses one connection for calls in a row", async () => {

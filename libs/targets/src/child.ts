@@ -34,7 +34,6 @@ export interface ChildSpec {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly env: Environment;
-  readonly onStderr?: ((text: string) => void) | undefined;
 }
 
 export interface ChildExit {
@@ -46,8 +45,9 @@ export interface ChildExit {
 
 export interface Child {
   readonly stdin: Writable;
-  /** Yields text. */
+  /** Both yield text. */
   readonly stdout: Readable;
+  readonly stderr: Readable;
   /** Resolves once the output is read and the process group is empty. */
   readonly exit: Promise<ChildExit>;
   kill(): void;
@@ -56,7 +56,7 @@ export interface Child {
 export const KILLED = 137;
 
 /** Rejects if the folder is missing, or the system has no room for another process. */
-export async function startChild({ command, cwd, env, onStderr }: ChildSpec): Promise<Child> {
+export async function startChild({ command, cwd, env }: ChildSpec): Promise<Child> {
   const supervisor = spawn("/bin/sh", ["-c", SUPERVISOR, "tenure", randomUUID(), ...command], {
     cwd,
     env,
@@ -73,7 +73,6 @@ export async function startChild({ command, cwd, env, onStderr }: ChildSpec): Pr
     reported += text;
   });
   stderr.setEncoding("utf8").on("data", (text: string) => {
-    onStderr?.(text);
     log = (log + text).slice(-KEPT_STDERR);
   });
   // A program need not read its input, and one that has ended needs no killing.
@@ -87,6 +86,7 @@ export async function startChild({ command, cwd, env, onStderr }: ChildSpec): Pr
   return {
     stdin,
     stdout: stdout.setEncoding("utf8"),
+    stderr,
     exit: once(supervisor, "close").then(() => ({ code: reported === "" ? KILLED : Number(reported), stderr: log })),
     kill: () => void control.end(),
   };

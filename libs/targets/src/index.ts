@@ -4,3 +4,5 @@ export { loadFunction, type OwnFunction } from "./load.ts";
 export { openTarget, type TargetContext } from "./open.ts";
 export { type Environment, type Redactor, redactor } from "./secrets.ts";
 export { freePort, probeReady, type Readiness } from "./serving.ts";
+export type { StudyResponse, StudyResult } from "./study/results.ts";
+export { openStudy, type Study, type StudyOptions } from "./study/study.ts";

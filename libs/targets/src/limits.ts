@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { formatDuration } from "@tenure/contracts";
 import type { CallFailure } from "@tenure/evals/calls";
 
@@ -19,19 +20,26 @@ export const TOO_LARGE: CallFailure = {
 
 export const CANCELLED: CallFailure = { kind: "infrastructure", message: "The call was cancelled." };
 
-export const timedOut = (timeoutMs: number): CallFailure => ({
+const timedOut = (timeoutMs: number): CallFailure => ({
   kind: "infrastructure",
   message: `No complete answer came within ${formatDuration(timeoutMs)}. If it needs longer, raise the timeout.`,
 });
 
+/** Calls `listener` when the signal aborts, until the function that it returns is called. */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  // All calls of a run may share one signal, and Node warns of a leak at the eleventh listener.
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", listener);
+  return () => signal.removeEventListener("abort", listener);
+}
+
 /** Calls `stop` when the caller gives up or the time is over, until the function that it returns is called. */
 export function watchDeadline(signal: AbortSignal, timeoutMs: number, stop: (why: CallFailure) => void): () => void {
-  const cancel = (): void => stop(CANCELLED);
   const timer = startTimer(timeoutMs, () => stop(timedOut(timeoutMs)));
-  signal.addEventListener("abort", cancel);
+  const unlisten = onAbort(signal, () => stop(CANCELLED));
   return () => {
     clearTimeout(timer);
-    signal.removeEventListener("abort", cancel);
+    unlisten();
   };
 }
 

@@ -121,6 +121,18 @@ describe("a thrown value", () => {
     expect(classifyThrown(thrown({ headers: new Headers({ "Retry-After": "3" }) })).retryAfterMs).toBe(3000);
   });
 
+  it("may be anything at all", () => {
+    const circular = Object.create(null);
+    circular.error = circular;
+    expect(classifyThrown(circular).message).toBe("An error with no message.");
+    expect(classifyThrown({ reason: "bad" }).message).toBe('{"reason":"bad"}');
+    fc.assert(
+      fc.property(fc.anything({ withBigInt: true, withNullPrototype: true }), (value) => {
+        expect(classifyThrown(value).message).toBeTypeOf("string");
+      }),
+    );
+  });
+
   it("may be its own cause", () => {
     const error = thrown({});
     error.cause = error;

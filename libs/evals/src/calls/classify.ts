@@ -1,4 +1,4 @@
-import { messageOf } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
 import type { CallFailure } from "./call.ts";
 import { type ResponseHeaders, statedWaitMs } from "./headers.ts";
 
@@ -45,6 +45,13 @@ const isText = (value: unknown): value is string => typeof value === "string" &&
 
 const isErrorStatus = (value: unknown): value is number => typeof value === "number" && value >= 400 && value < 600;
 
+/** For an error with no message. Anything can be thrown, even what neither JSON nor `String` can write. */
+function spelledOut(value: unknown): string {
+  const write = (): string =>
+    typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value);
+  return E.toUnion(E.tryCatch(write, () => "An error with no message."));
+}
+
 interface ErrorBody {
   readonly message: string | undefined;
   /** The most specific first. */
@@ -57,9 +64,8 @@ interface ErrorBody {
 function readErrorBody(body: unknown): ErrorBody {
   const outer = fieldsOf(Array.isArray(body) ? body[0] : body);
   const error = { ...outer, ...fieldsOf(outer.error) };
-  const message = [error.message, error.error, error.detail, body].find(isText);
   return {
-    message: message ?? (body === undefined || body === "" ? undefined : JSON.stringify(body)),
+    message: [error.message, error.error, error.detail, body].find(isText),
     codes: [fieldsOf(error.details).error_code, error.code, error.type].filter(isText),
     status: [error.code, error.status].find(isErrorStatus),
   };
@@ -95,9 +101,10 @@ export function classifyResponse({ status, body, headers }: ErrorResponse, now: 
   const error = readErrorBody(body);
   const kind = kindOfBody(error) ?? kindOfResponse(status < 300 ? error.status : status, error);
   const heading = status < 300 ? "The server reported an error" : `HTTP ${status}`;
+  const words = error.message ?? (body ? spelledOut(body) : undefined);
   return {
     kind: kind === "subject" && headers["x-should-retry"] === "true" ? "infrastructure" : kind,
-    message: error.message === undefined ? heading : `${heading}: ${error.message}`,
+    message: words === undefined ? heading : `${heading}: ${words}`,
     retryAfterMs: statedWaitMs(headers, now),
   };
 }
@@ -132,7 +139,7 @@ const headersOf = (headers: unknown): ResponseHeaders =>
  */
 export function classifyThrown(thrown: unknown, now = Number.NaN): CallFailure {
   const fields = fieldsOf(thrown);
-  const message = isText(fields.message) ? fields.message : messageOf(thrown);
+  const message = isText(fields.message) ? fields.message : spelledOut(thrown);
   const retryable = fields.retryable === true || fields.isRetryable === true;
   const kind = kindOfThrown(thrown, 0) ?? classifyText(message, retryable).kind;
   const ownWait = fields.retryAfterMs;

@@ -1,3 +1,4 @@
 export * from "./call.ts";
 export * from "./classify.ts";
 export * from "./headers.ts";
+export * from "./study.ts";

@@ -1,0 +1,98 @@
+import { type CallFailure, classifyText } from "@tenure/evals/calls";
+import { asText, type Fields, isFields } from "@tenure/evals/suite";
+import * as E from "fp-ts/lib/Either.js";
+import * as J from "fp-ts/lib/Json.js";
+import { type Child, describeExit } from "../child.ts";
+import { CANCELLED, LONGEST_RESPONSE, startTimer, watchDeadline } from "../limits.ts";
+import type { Redactor } from "../secrets.ts";
+import { readLines } from "./lines.ts";
+
+export type RpcResult = E.Either<CallFailure, unknown>;
+
+/** How long a study may take to end once its input is closed. */
+const CLOSING_MS = 2000;
+
+function failureOf(error: unknown): CallFailure {
+  const { message, retryable, code }: Fields = isFields(error) ? error : { message: error };
+  const failure = classifyText(asText(message ?? error), retryable === true);
+  return code === 429 ? { ...failure, kind: "rate-limited" } : failure;
+}
+
+/** Requests to one running study, matched with their replies in whatever order those come. */
+export class Channel {
+  /** Set once the study has said that it knows `cancel`. */
+  cancels = false;
+  /** Why it takes no more requests. */
+  ended: CallFailure | undefined;
+  private readonly pending = new Map<unknown, (result: RpcResult) => void>();
+  private lastId = 0;
+
+  constructor(
+    private readonly child: Child,
+    redact: Redactor,
+    private readonly log: (line: string) => void,
+  ) {
+    readLines(
+      child.stdout,
+      (line) => this.receive(redact.text(line)),
+      () => this.overflow(),
+    );
+    void child.exit.then((exit) => this.end(`The study ${describeExit(exit, redact)}`));
+  }
+
+  request(method: string, params: object, signal: AbortSignal, timeoutMs: number): Promise<RpcResult> {
+    const refusal = signal.aborted ? CANCELLED : this.ended;
+    if (refusal !== undefined) return Promise.resolve(E.left(refusal));
+    return new Promise((resolve) => {
+      const id = this.send(method, params);
+      const settle = (result: RpcResult): void => {
+        this.pending.delete(id);
+        unwatch();
+        resolve(result);
+      };
+      const unwatch = watchDeadline(signal, timeoutMs, (why) => {
+        settle(E.left(why));
+        if (this.cancels) this.send("cancel", { id });
+      });
+      this.pending.set(id, settle);
+    });
+  }
+
+  /** Closes the study's input, which asks it to end, and kills it if it does not. */
+  async close(): Promise<void> {
+    this.end("The study was closed.");
+    this.child.stdin.end();
+    const patience = startTimer(CLOSING_MS, this.child.kill);
+    await this.child.exit;
+    clearTimeout(patience);
+  }
+
+  private send(method: string, params: object): number {
+    const id = ++this.lastId;
+    this.child.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
+    return id;
+  }
+
+  /** There is no telling whose reply the line was, so every call fails. */
+  private overflow(): void {
+    this.end(`The study wrote a line of more than ${LONGEST_RESPONSE / 2 ** 20} MiB. Shorten its transcripts.`);
+    this.child.kill();
+  }
+
+  private receive(line: string): void {
+    const message = E.getOrElse((): unknown => undefined)(J.parse(line));
+    if (!isFields(message) || !("id" in message || "method" in message)) {
+      // A stray print statement should not cost a run.
+      this.log(line);
+    } else if (typeof message.method !== "string") {
+      this.pending.get(message.id)?.(message.error ? E.left(failureOf(message.error)) : E.right(message.result));
+    } else if (message.method === "log" && isFields(message.params)) {
+      this.log(asText(message.params.message));
+    }
+  }
+
+  private end(message: string): void {
+    this.ended ??= { kind: "infrastructure", message };
+    for (const settle of this.pending.values()) settle(E.left(this.ended));
+  }
+}

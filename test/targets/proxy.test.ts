@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, it, onTestFinished } from "vitest";
+import { open, serve } from "./targets.fixture.ts";
+
+// The name is reserved and resolves nowhere: only the test's proxy ever sees it.
+const spec = (scheme) => ({ kind: "api", api: "openai", model: "m", baseUrl: `${scheme}://models.invalid/v1` });
+
+async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
+
+it("sends plain HTTP to the proxy, with the proxy's own password", async () => {
+  const proxy = await serve(() => "by proxy");
+  const { reply } = await open(spec("http"), { env: { http_proxy: `http://me:pw@127.0.0.1:${proxy.port}` } });
+  expect([(await reply()).text, (await reply()).text]).toEqual(["by proxy", "by proxy"]);
+  for (const request of proxy.requests) {
+    expect(request).toMatchObject({
+      url: "http://models.invalid/v1/chat/completions",
+      headers: { "proxy-authorization": `Basic ${btoa("me:pw")}` },
+    });
+  }
+});
+
+it("stops the target when the proxy refuses a tunnel, having shown it no key", async () => {
+  const seen = [];
+  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+    seen.push({ url, authorization: headers.authorization });
+    socket.end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
+  });
+  const env = { HTTPS_PROXY: `127.0.0.1:${await listening(proxy)}`, K: "secret" };
+  const { failure } = await open({ ...spec("https"), apiKeyEnv: "K" }, { env });
+  expect(await failure()).toMatchObject({ kind: "fatal", message: "HTTP 407" });
+  expect(seen).toEqual([{ url: "models.invalid:443", authorization: undefined }]);
+});
+
+it("ends at its deadline when the proxy never opens the tunnel", async () => {
+  const proxy = createServer().on("connect", (_, socket) =>
+    socket
+      .on("error", () => {})
+      .resume()
+      .on("end", () => socket.end()),
+  );
+  const { failure } = await open(
+    { ...spec("https"), timeoutMs: 50 },
+    { env: { HTTPS_PROXY: `127.0.0.1:${await listening(proxy)}` } },
+  );
+  expect((await failure()).message).toContain("within 50ms");
+});
