@@ -21,8 +21,14 @@ export const sameProcess = (a: ProcessRef, b: ProcessRef): boolean => processKey
 
 /** The set of processes that works under a claim. */
 export const Occupant = t.union([
-  /** A job behind a guard: whatever is in its process group or cgroup, or has `id` in its environment. */
-  struct({ kind: t.literal("guard"), id: Id, process: ProcessRef }, { group: PositiveCount, cgroup: t.string }),
+  /**
+   * A job behind a guard: whatever is in its process group or cgroup, or has `id` in its environment or,
+   * if `stamped`, as its limit on file locks.
+   */
+  struct(
+    { kind: t.literal("guard"), id: Id, process: ProcessRef },
+    { group: PositiveCount, cgroup: t.string, stamped: t.boolean },
+  ),
   /** A program that claimed through the SDK. It is never signalled. */
   t.type({ kind: t.literal("caller"), id: Id, process: ProcessRef }),
 ]);

@@ -1,2 +1,3 @@
-export * from "./interrupt.ts";
 export * from "./machine.ts";
+export { localHostId, localMachine } from "./processes/local-machine.ts";
+export { relaySignals } from "./processes/relay.ts";

@@ -35,7 +35,10 @@ export interface Machine {
   readonly self: ProcessRef;
   /** One small read, cheap enough to repeat a few times a second. A process of an earlier boot is gone. */
   presenceOf(process: ProcessRef): Presence;
+  /** Evict every guard once it is done with, opened or not: that also dismisses its watchdog. */
   startGuard(spec: JobSpec): Promise<Guard>;
+  /** The ids of the guards whose job this pid is part of: several if they are nested, none for a stranger. */
+  occupantsOf(pid: number): readonly string[];
   /** Looks, and signals nothing. */
   look(occupant: Occupant): Promise<Sighting>;
   /**

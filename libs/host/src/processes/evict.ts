@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, type Survivor } from "@tenure/contracts";
+import type { Sighting } from "../machine.ts";
+import { type Census, type GuardOccupant, identityOf, type Proof, takeCensus } from "./members.ts";
+import { type ProcessDetails, type ProcessTable, sendSignal } from "./table.ts";
+import { userName } from "./users.ts";
+
+/** A killed process can take seconds to give back a large model's memory. */
+const KILL_PATIENCE_MS = 10_000;
+/** How long to watch processes that cannot be signalled, or told from strangers, in case they are just ending. */
+const WATCH_PATIENCE_MS = 250;
+const LONGEST_PAUSE_MS = 40;
+
+type Survey = Census & { readonly failure?: string };
+
+function survey(table: ProcessTable, occupant: GuardOccupant, earlier: Proof): Survey {
+  try {
+    return takeCensus(occupant, table.since(occupant.process.started), earlier);
+  } catch (thrown) {
+    return { members: [], doubtful: [], group: false, failure: messageOf(thrown) };
+  }
+}
+
+const survivorOf = ({ pid, uid, name }: ProcessDetails): Survivor => ({ pid, user: userName(uid), name });
+
+function sightingOf({ members, doubtful: [suspect], failure }: Survey): Sighting {
+  if (failure !== undefined) return { kind: "unseen", why: `the process table could not be read: ${failure}` };
+  if (members.length > 0) return { kind: "alive", survivors: members.map(survivorOf).sort((a, b) => a.pid - b.pid) };
+  if (suspect === undefined) return { kind: "gone" };
+  const { pid, name, user } = survivorOf(suspect);
+  return { kind: "unseen", why: `process ${pid} (${name}) of ${user} may belong to the job, and cannot be checked` };
+}
+
+const isEmpty = ({ members, doubtful, failure }: Survey): boolean =>
+  members.length === 0 && doubtful.length === 0 && failure === undefined;
+
+export const lookFor = (table: ProcessTable, occupant: GuardOccupant, ownsGroup: boolean): Sighting =>
+  sightingOf(survey(table, occupant, { members: [], group: ownsGroup }));
+
+function signalMember(table: ProcessTable, member: ProcessDetails, signal: NodeJS.Signals): void {
+  if (table.entryOf(member.pid)?.started !== member.started) return;
+  sendSignal(member.pid, signal);
+  // A stopped process acts on SIGTERM only once it runs again.
+  if (member.state === "stopped") sendSignal(member.pid, "SIGCONT");
+}
+
+/** Asks each process once. What a process starts after it was asked is its clean-up, and is left to finish. */
+function politeAsker(table: ProcessTable): (members: readonly ProcessDetails[]) => void {
+  const asked = new Set<string>();
+  return (members) => {
+    const supervisors = new Set(asked.size === 0 ? [] : members.map(({ pid }) => pid));
+    for (const member of members) {
+      if (asked.has(identityOf(member)) || supervisors.has(member.parent)) continue;
+      asked.add(identityOf(member));
+      signalMember(table, member, "SIGTERM");
+    }
+  };
+}
+
+export async function evictFrom(
+  table: ProcessTable,
+  occupant: GuardOccupant,
+  ownsGroup: boolean,
+  graceMs: number,
+): Promise<Sighting> {
+  const ask = politeAsker(table);
+  const killAt = performance.now() + graceMs;
+  let lastTargetAt = performance.now();
+  let firstKillAt = Number.POSITIVE_INFINITY;
+  let found = survey(table, occupant, { members: [], group: ownsGroup });
+  for (let pauseMs = 1; !isEmpty(found); pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+    const now = performance.now();
+    // A command run from inside the job is one of its members, and must live to report.
+    const targets = found.members.filter(({ pid }) => pid !== process.pid && sendSignal(pid, 0) !== "refused");
+    if (targets.length > 0) lastTargetAt = now;
+    if (now - lastTargetAt > WATCH_PATIENCE_MS || now - firstKillAt > KILL_PATIENCE_MS) break;
+    if (now < killAt) ask(targets);
+    else {
+      firstKillAt = Math.min(firstKillAt, now);
+      for (const target of targets) signalMember(table, target, "SIGKILL");
+    }
+    await sleep(pauseMs);
+    found = survey(table, occupant, found);
+  }
+  return sightingOf(found);
+}

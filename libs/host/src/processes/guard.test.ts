@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Id, Occupant } from "@tenure/contracts";
+import fc from "fast-check";
+import { describe, expect, test, vi } from "vitest";
+import { localHostId } from "./local-machine.ts";
+import { folder, machine, run, start } from "./processes.fixture.ts";
+
+describe("a guard", () => {
+  test("runs nothing until it is opened, and nothing if it is evicted first", async () => {
+    const { guard, cwd } = await start();
+    expect(Occupant.is(guard.occupant)).toBe(true);
+    expect(await machine.look(guard.occupant)).toMatchObject({ survivors: [{ pid: guard.occupant.process.pid }] });
+    expect(await machine.evict(guard.occupant, 60_000)).toEqual({ kind: "gone" });
+    guard.open(["touch", "ran"], {});
+    expect(await guard.exit).toEqual({ kind: "signalled", signal: "SIGTERM" });
+    expect(existsSync(join(cwd, "ran"))).toBe(false);
+  });
+
+  test("passes any arguments and values exactly", async () => {
+    const awkward = fc.constantFrom("'", '"', "\n", "\\", "$(id)", "`", " ", "}", "\u0081", "ā", "*", "-");
+    const text = fc.string({ unit: fc.oneof(awkward, fc.string({ unit: "binary", maxLength: 3 })) });
+    const word = text.map((each) => each.replaceAll("\0", ""));
+    await fc.assert(
+      fc.asyncProperty(fc.array(word, { minLength: 1 }), word, async (words, value) => {
+        const { output } = await run(["sh", "-c", 'printf "%s\\0" "$VALUE" "$@"', "sh", ...words], { VALUE: value });
+        expect(output.split("\0")).toEqual([value, ...words, ""]);
+      }),
+      { numRuns: 20 },
+    );
+  });
+
+  test("passes the caller's variables, also those that a shell would drop or change", async () => {
+    vi.stubEnv("FROM_CALLER", "yes");
+    const env = { "a.b": "1", "BASH_FUNC_module%%": "() { :\n}", IFS: "x", OPTIND: "no", UID: "7", EMPTY: "" };
+    const { output } = await run(["env", "-0"], env);
+    vi.unstubAllEnvs();
+    const expected = Object.entries({ ...env, FROM_CALLER: "yes" }).map(([name, value]) => `${name}=${value}`);
+    expect(output.split("\0")).toEqual(expect.arrayContaining(expected));
+  });
+
+  test.each(["lr=0.1", "-dash"])("runs a program named %s", async (name) => {
+    const bin = folder();
+    writeFileSync(join(bin, name), "#!/bin/sh\necho ran", { mode: 0o755 });
+    const { output } = await run([name], { PATH: `${bin}:${process.env.PATH}`, "odd.name": "1" });
+    expect(output).toBe("ran\n");
+  });
+
+  test.each([
+    [["sh", "-c", "exit 137"], { kind: "exited", code: 137 }, ""],
+    [["sh", "-c", "kill -9 $$"], { kind: "signalled", signal: "SIGKILL" }, ""],
+    [["no-such-program"], { kind: "exited", code: 127 }, "tenure: no-such-program: command not found"],
+    [["./no-such-program"], { kind: "exited", code: 127 }, "no-such-program"],
+    [["/etc/passwd"], { kind: "exited", code: 126 }, "Permission denied"],
+    [["echo", "a\0b"], { kind: "exited", code: 126 }, "NUL"],
+    [[], { kind: "exited", code: 127 }, "command not found"],
+  ])("reports how %j ended", async (command, exit, message) => {
+    expect(await run(command)).toEqual({ exit, output: expect.stringContaining(message) });
+  });
+
+  test("gives the job default signal handling, an empty stdin and no other descriptor", async () => {
+    expect((await run(["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"])).output).toMatch(/^(Sig\w+:\t0+\n){2}$/);
+    expect((await run(["sh", "-c", "cat; ls /proc/$$/fd"])).output).toBe("0\n1\n2\n");
+  });
+
+  test("delivers all output in order before the exit, also what is written to /dev/stderr", async () => {
+    const { output } = await run(["sh", "-c", "echo a; echo b >/dev/stderr; head -c 300000 /dev/zero"]);
+    expect(output).toBe(`a\nb\n${"\0".repeat(300_000)}`);
+  });
+
+  test("appends output to a file", async () => {
+    const cwd = folder();
+    const file = join(cwd, "log");
+    writeFileSync(file, "earlier\n");
+    const guard = await machine.startGuard({ cwd, output: { file } });
+    guard.open(["sh", "-c", "printenv PWD; echo problem >&2"], {});
+    await guard.exit;
+    await machine.evict(guard.occupant, 0);
+    expect(readFileSync(file, "utf8")).toBe(`earlier\n${cwd}\nproblem\n`);
+  });
+
+  test("names a folder that does not exist", async () => {
+    await expect(machine.startGuard({ cwd: "/no/such", output: "inherit" })).rejects.toThrow("/no/such does not exist");
+  });
+});
+
+test("any host name gives an id", () => {
+  expect(["GPU-7.example.com", "10.0.0.7", "Ada’s Mac.local"].map((name) => localHostId(name))).toEqual([
+    "gpu-7",
+    "10.0.0.7",
+    "ada-s-mac",
+  ]);
+  const names = fc.oneof(fc.string({ unit: "binary", maxLength: 200 }), fc.constant("constructor"));
+  fc.assert(fc.property(names, (name) => Id.is(localHostId(name))));
+});

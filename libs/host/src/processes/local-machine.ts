@@ -1,0 +1,109 @@
+import { hostname } from "node:os";
+import { Id, messageOf, type Occupant, type ProcessRef, TenureError } from "@tenure/contracts";
+import type { Machine, Presence, Sighting } from "../machine.ts";
+import { evictFrom, lookFor } from "./evict.ts";
+import { type OwnGuard, startGuard } from "./guard.ts";
+import type { GuardOccupant } from "./members.ts";
+import { procTable } from "./proc-table.ts";
+import { psTable } from "./ps-table.ts";
+import { type ProcessTable, sendSignal } from "./table.ts";
+import { userName } from "./users.ts";
+
+/** The host name as an id. The domain is left out, because a laptop's changes with its network. */
+export function localHostId(name: string = hostname()): string {
+  const [first = ""] = /^[\d.]+$/.test(name) ? [name] : name.toLowerCase().split(".");
+  const id = first.replace(/[^\w.-]+/g, "-").slice(0, 64);
+  return Id.is(id) ? id : `host-${id}`;
+}
+
+export const localTable = (): ProcessTable => (process.platform === "linux" ? procTable() : psTable());
+
+const GONE: Sighting = { kind: "gone" };
+const unseen = (why: string): Sighting => ({ kind: "unseen", why });
+
+/** Settles what can be settled without reading the process table. */
+function fromAfar(self: ProcessRef, other: ProcessRef): Sighting | undefined {
+  if (other.host !== self.host) return unseen(`it runs on ${other.host}`);
+  if (other.boot !== self.boot) return GONE;
+  if (other.pidNamespace !== self.pidNamespace) return unseen("it runs in another pid namespace, such as a container");
+  return undefined;
+}
+
+function presenceIn(table: ProcessTable, { pid, started, uid }: ProcessRef): Presence {
+  try {
+    const entry = table.entryOf(pid);
+    if (entry === undefined) return table.hides(uid) && sendSignal(pid, 0) !== "absent" ? "unseen" : "gone";
+    if (entry.started !== started || entry.state === "dead") return "gone";
+    return entry.state === "stopped" ? "stopped" : "alive";
+  } catch {
+    return "unseen";
+  }
+}
+
+function lookAtCaller(table: ProcessTable, caller: ProcessRef): Sighting {
+  const presence = presenceIn(table, caller);
+  if (presence === "gone") return GONE;
+  if (presence === "unseen") return unseen(`process ${caller.pid} of ${caller.user} cannot be seen from here`);
+  const name = table.entryOf(caller.pid)?.name ?? "";
+  return { kind: "alive", survivors: [{ pid: caller.pid, user: caller.user, name }] };
+}
+
+function selfIn(table: ProcessTable, host: string): ProcessRef {
+  const uid = process.getuid?.() ?? 0;
+  const started = table.entryOf(process.pid)?.started ?? "";
+  return {
+    host,
+    boot: table.boot,
+    pidNamespace: table.pidNamespace,
+    uid,
+    user: userName(uid),
+    pid: process.pid,
+    started,
+  };
+}
+
+export function localMachine(hostId: string, table: ProcessTable = localTable()): Machine {
+  const self = selfIn(table, hostId);
+  const guards = new Map<string, OwnGuard>();
+
+  async function sight(
+    occupant: Occupant,
+    search: (job: GuardOccupant, ownsGroup: boolean) => Sighting | Promise<Sighting>,
+  ): Promise<Sighting> {
+    const settled = fromAfar(self, occupant.process);
+    if (settled !== undefined) return settled;
+    if (occupant.kind === "caller") return lookAtCaller(table, occupant.process);
+    if (table.hides(occupant.process.uid)) return unseen(`/proc hides the processes of ${occupant.process.user}`);
+    return search(occupant, guards.get(occupant.id)?.ownsGroup() ?? false);
+  }
+
+  return {
+    self,
+    presenceOf(other) {
+      const settled = fromAfar(self, other);
+      if (settled === undefined) return presenceIn(table, other);
+      return settled.kind;
+    },
+    async startGuard(spec) {
+      const guard = await startGuard(table, self, spec).catch((cause: unknown) => {
+        if (cause instanceof TenureError) throw cause;
+        throw new TenureError("failed", `Could not start a job in ${spec.cwd}: ${messageOf(cause)}`, { cause });
+      });
+      guards.set(guard.occupant.id, guard);
+      return guard;
+    },
+    occupantsOf(pid) {
+      const details = table.detailsOf(pid);
+      return [...new Set([...(details?.stamps ?? []), ...(details?.markers ?? [])])];
+    },
+    look: (occupant) => sight(occupant, (job, ownsGroup) => lookFor(table, job, ownsGroup)),
+    async evict(occupant, graceMs) {
+      const sighting = await sight(occupant, (job, ownsGroup) => evictFrom(table, job, ownsGroup, graceMs));
+      if (sighting.kind === "gone") {
+        guards.get(occupant.id)?.dismiss();
+        guards.delete(occupant.id);
+      }
+      return sighting;
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import type { Guard } from "../machine.ts";
+import { helperEnv } from "./guard.ts";
+import { WITNESS_SCRIPT } from "./scripts.ts";
+
+const RELAYED = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
+
+interface Relay {
+  pass(signal: NodeJS.Signals): void;
+  close(): void;
+}
+
+/**
+ * A job in this process's group already has any signal that was sent to the group, such as Ctrl-C. Node does not
+ * say how a signal was addressed, so a shell in the same group is asked whether it received it too.
+ */
+function witnessedRelay(guard: Guard): Relay {
+  const names = RELAYED.map((signal) => signal.slice("SIG".length));
+  const witness = spawn("/bin/sh", ["-c", WITNESS_SCRIPT, "tenure-witness", ...names], {
+    env: helperEnv(),
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  const questions: NodeJS.Signals[] = [];
+  const witnessed: string[] = [];
+  let present = true;
+  const answer = (signal: NodeJS.Signals | undefined): void => {
+    if (signal === undefined) return;
+    if (witnessed.includes(signal)) witnessed.splice(witnessed.indexOf(signal), 1);
+    else guard.signal(signal);
+  };
+  const leave = (_code: unknown, cause?: string | null): void => {
+    present = false;
+    if (cause) witnessed.push(cause);
+    questions.splice(0).forEach(answer);
+  };
+  witness.once("error", leave).once("close", leave).unref();
+  for (const pipe of [witness.stdin, witness.stdout]) (pipe as Socket).on("error", () => {}).unref();
+  createInterface(witness.stdout).on("line", (line) => (line ? witnessed.push(line) : answer(questions.shift())));
+  return {
+    pass: (signal) => {
+      if (!present) return answer(signal);
+      questions.push(signal);
+      witness.stdin.write("\n");
+    },
+    close: () => witness.stdin.end(),
+  };
+}
+
+/**
+ * Until the returned function is called, this process survives the signals that usually end a command, and the
+ * job receives each of them once. `onSignal` hears of each, however it reached the job.
+ */
+export function relaySignals(guard: Guard, onSignal?: (signal: NodeJS.Signals) => void): () => void {
+  const sharesGroup = guard.occupant.kind === "guard" && guard.occupant.group === undefined;
+  const relay: Relay = sharesGroup ? witnessedRelay(guard) : { pass: (signal) => guard.signal(signal), close() {} };
+  const listener = (signal: NodeJS.Signals): void => {
+    relay.pass(signal);
+    onSignal?.(signal);
+  };
+  for (const signal of RELAYED) process.on(signal, listener);
+  return () => {
+    for (const signal of RELAYED) process.off(signal, listener);
+    relay.close();
+  };
+}
