@@ -19,3 +19,5 @@ ignoredBuiltDependencies:
 overrides:
   # Later versions need Node 22.
   light-my-request: 6.6.0
+  # The EventStoreDB client loads private files of this package, and must share one copy with the adapter.
+  "@grpc/grpc-js": 1.14.7

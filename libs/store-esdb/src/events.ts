@@ -1,0 +1,51 @@
+import { type EventData, jsonEvent } from "@eventstore/db-client";
+import type { ReadResp } from "@eventstore/db-client/generated/streams_pb.js";
+import type { Position } from "@tenure/contracts";
+import type { NewRecord, StoredRecord } from "@tenure/log";
+import * as E from "fp-ts/lib/Either.js";
+import * as J from "fp-ts/lib/Json.js";
+import * as t from "io-ts";
+
+export type ServerEvent = ReadResp.ReadEvent.RecordedEvent;
+
+const TICKS_PER_MS = 10_000n;
+const LATEST_TIME_MS = 8.64e15;
+
+/** An event's data. The signed text is a string in it, because any other JSON changes when it is parsed. */
+const Body = t.intersection([
+  t.type({ text: t.string, signature: t.string }),
+  t.partial({ recordedAt: t.refinement(t.number, (time) => Math.abs(time) <= LATEST_TIME_MS) }),
+]);
+
+export function toEvent({ id, type, text, signature, recordedAt }: NewRecord): EventData {
+  const data: t.TypeOf<typeof Body> = { text, signature, recordedAt };
+  return jsonEvent({ id, type, data });
+}
+
+export const eventOf = (response: ReadResp): ServerEvent | undefined => response.getEvent()?.getEvent();
+
+/** A log offset. It stays exact as a number for the first eight petabytes. */
+export const positionOf = (event: ServerEvent): Position => Number(event.getCommitPosition());
+
+export const streamOf = (event: ServerEvent): string =>
+  Buffer.from(event.getStreamIdentifier()?.getStreamName_asU8() ?? []).toString();
+
+/** The mark that a hard delete leaves in `$all`, under the greatest revision there is. */
+export const isTombstone = (event: ServerEvent): boolean => !Number.isSafeInteger(Number(event.getStreamRevision()));
+
+export function toRecord(event: ServerEvent, namespace: string): StoredRecord {
+  const data = Buffer.from(event.getData_asU8()).toString();
+  const decoded = E.flatMap(J.parse(data), Body.decode);
+  const body: t.TypeOf<typeof Body> = E.isRight(decoded) ? decoded.right : { text: data, signature: "" };
+  const metadata = event.getMetadataMap();
+  return {
+    id: event.getId()?.getString() ?? "",
+    type: metadata.get("type") ?? "",
+    text: body.text,
+    signature: body.signature,
+    stream: streamOf(event).slice(namespace.length),
+    revision: Number(event.getStreamRevision()),
+    position: positionOf(event),
+    recordedAt: body.recordedAt ?? Number(BigInt(metadata.get("created") ?? 0) / TICKS_PER_MS),
+  };
+}

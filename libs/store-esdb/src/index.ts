@@ -1,0 +1,1 @@
+export { type EsdbOptions, openEsdbStore } from "./store.ts";

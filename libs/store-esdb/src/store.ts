@@ -1,0 +1,35 @@
+import { messageOf } from "@tenure/contracts";
+import { type EventStore, StoreError, type StoreFailure } from "@tenure/log";
+import * as TE from "fp-ts/lib/TaskEither.js";
+import { append } from "./append.ts";
+import { Cluster } from "./cluster.ts";
+import { readAll, readStream } from "./read.ts";
+import { parseUrl } from "./url.ts";
+import { waitBeyond } from "./wait.ts";
+
+export interface EsdbOptions {
+  /** How long a node may leave a call unanswered, and how long the search for a leader lasts. By default 5 s. */
+  readonly timeoutMs?: number;
+  /** How long `waitBeyond` trusts a quiet subscription before it asks the leader. By default 3 s. */
+  readonly checkEveryMs?: number;
+}
+
+/** Throws a `TenureError` for a bad URL. The first call connects. */
+export function openEsdbStore(url: string, { timeoutMs = 5000, checkEveryMs = 3000 }: EsdbOptions = {}): EventStore {
+  const settings = parseUrl(url);
+  const cluster = new Cluster(settings, timeoutMs);
+  const failureOf = (thrown: unknown): StoreFailure =>
+    thrown instanceof StoreError
+      ? thrown.failure
+      : { kind: "refused", message: `A call to EventStoreDB at ${settings.location} failed: ${messageOf(thrown)}` };
+  const attempt = <A>(call: () => Promise<A>): TE.TaskEither<StoreFailure, A> => TE.tryCatch(call, failureOf);
+
+  return {
+    location: settings.location,
+    append: (stream, expected, records) => attempt(() => append(cluster, { stream, expected, records })),
+    readStream: (stream, query) => attempt(() => cluster.onLeader((link) => readStream(cluster, link, stream, query))),
+    readAll: (query) => attempt(() => cluster.onLeader((link) => readAll(cluster, link, query))),
+    waitBeyond: (query, signal) => attempt(() => waitBeyond(cluster, query, checkEveryMs, signal)),
+    close: async () => cluster.close(),
+  };
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { GossipService } from "@eventstore/db-client/generated/gossip_grpc_pb.js";
+import gossip from "@eventstore/db-client/generated/gossip_pb.js";
+import { ServerFeaturesService } from "@eventstore/db-client/generated/serverfeatures_grpc_pb.js";
+import features from "@eventstore/db-client/generated/serverfeatures_pb.js";
+import shared from "@eventstore/db-client/generated/shared_pb.js";
+import { StreamsService } from "@eventstore/db-client/generated/streams_grpc_pb.js";
+import { Server, type ServerDuplexStream, type sendUnaryData, status } from "@grpc/grpc-js";
+import { noteCall, type Role, type Seat } from "./node.ts";
+import { serveAppend } from "./serve-append.ts";
+import { serveRead } from "./serve-read.ts";
+import { RpcError } from "./wire.ts";
+
+const { VNodeState } = gossip.MemberInfo;
+const STATES: Record<Role, number> = {
+  leader: VNodeState.LEADER,
+  deposed: VNodeState.LEADER,
+  follower: VNodeState.FOLLOWER,
+  leaderless: VNodeState.UNKNOWN,
+};
+
+export function grpcServer(seat: Seat): Server {
+  const server = new Server({
+    "grpc.max_receive_message_length": 17 * 1024 * 1024,
+    "grpc.max_concurrent_streams": 100,
+  });
+  server.addService(StreamsService, {
+    append: serveAppend(seat),
+    read: serveRead(seat),
+    batchAppend: (call: ServerDuplexStream<unknown, unknown>) => {
+      noteCall(seat, "batchAppend", "", call.metadata);
+      call.emit("error", new RpcError(status.INTERNAL, "Tenure must not use BatchAppend"));
+    },
+  });
+  server.addService(GossipService, { read: (_: unknown, reply: sendUnaryData<unknown>) => reply(null, members(seat)) });
+  server.addService(ServerFeaturesService, {
+    getSupportedMethods: (_: unknown, reply: sendUnaryData<unknown>) => reply(null, supportedMethods()),
+  });
+  return server;
+}
+
+/** A node takes those on the other side of a partition for dead. */
+function members({ world, node, ports }: Seat) {
+  const connected = (member: typeof node) => member.horizon === Infinity;
+  return new gossip.ClusterInfo().setMembersList(
+    world.nodes.map((member, index) =>
+      new gossip.MemberInfo()
+        .setInstanceId(new shared.UUID().setString(randomUUID()))
+        .setState(STATES[member.role])
+        .setIsAlive(member === node || (member.running && connected(member) && connected(node)))
+        .setHttpEndPoint(new gossip.EndPoint().setAddress("127.0.0.1").setPort(ports()[index] ?? 0)),
+    ),
+  );
+}
+
+/** BatchAppend is advertised, as on a real server, so that a client which would use it shows itself. */
+const supportedMethods = () =>
+  new features.SupportedMethods()
+    .setEventStoreServerVersion("24.10.0")
+    .setMethodsList(
+      ["read", "append", "batchappend"].map((method) =>
+        new features.SupportedMethod().setServiceName("event_store.client.streams.streams").setMethodName(method),
+      ),
+    );
