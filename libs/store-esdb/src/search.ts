@@ -42,7 +42,10 @@ export function findLeader(search: Search): Promise<Link> {
 
   return new Promise((resolve, reject) => {
     const finish = (link?: Link): void => {
-      if (over.signal.aborted) return link?.close();
+      if (over.signal.aborted) {
+        link?.close();
+        return;
+      }
       clearTimeout(deadline);
       search.closed.removeEventListener("abort", giveUp);
       if (link) resolve(link);
