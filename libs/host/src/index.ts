@@ -1,3 +1,4 @@
+export * from "./interrupt.ts";
 export * from "./machine.ts";
 export { localHostId, localMachine } from "./processes/local-machine.ts";
 export { relaySignals } from "./processes/relay.ts";

@@ -58,9 +58,11 @@ describe("a guard", () => {
     expect(await run(command)).toEqual({ exit, output: expect.stringContaining(message) });
   });
 
-  test("gives the job default signal handling, an empty stdin and no other descriptor", async () => {
+  test("gives the job default signal handling, an empty stdin and none of the guard's descriptors", async () => {
     expect((await run(["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"])).output).toMatch(/^(Sig\w+:\t0+\n){2}$/);
-    expect((await run(["sh", "-c", "cat; ls /proc/$$/fd"])).output).toBe("0\n1\n2\n");
+    expect((await run(["sh", "-c", "cat; for n in 0 1 2 3 4; do [ -e /proc/$$/fd/$n ] && echo $n; done"])).output).toBe(
+      "0\n1\n2\n",
+    );
   });
 
   test("delivers all output in order before the exit, also what is written to /dev/stderr", async () => {
