@@ -214,8 +214,8 @@ describe("a served target", () => {
   });
 
   it("has a bucket of its own, where others go by host and port", () => {
-    const hosted = { kind: "api", name: "h", baseUrl: "https://models.invalid/v1" };
+    const hosted = { kind: "api", name: "h", baseUrl: "https://models.invalid:8443/v1" };
     const specs = [served("/"), hosted, { ...hosted, provider: "p" }, { kind: "command" }];
-    expect(specs.map(providerOf)).toEqual(["ours", "models.invalid:443", "p", undefined]);
+    expect(specs.map(providerOf)).toEqual(["ours", "models.invalid:8443", "p", undefined]);
   });
 });

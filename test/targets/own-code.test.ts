@@ -1,12 +1,17 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadFunction } from "@tenure/targets";
-import { build } from "esbuild";
+import { loadScorers, openTarget } from "@tenure/targets";
 import { describe, expect, it } from "vitest";
-import { isRunning, left, open, right, tempFolder } from "./targets.fixture.ts";
+import { bundledCaller, isRunning, left, open, right, tempFolder } from "./targets.fixture.ts";
 
 const SECRET = "a-long-secret-value";
+
+function written(source, file = "own.mjs") {
+  const path = join(tempFolder(), file);
+  writeFileSync(path, source);
+  return { path, export: "default" };
+}
 
 describe("a recorded target", () => {
   it("answers from a field of the row, or says that the row has none", async () => {
@@ -123,12 +128,8 @@ describe("a command", () => {
 
     it("when Tenure itself is killed", async () => {
       const folder = tempFolder();
-      const outfile = join(folder, "targets.cjs");
-      await build({ entryPoints: ["libs/targets/src/index.ts"], bundle: true, platform: "node", outfile });
-      const program = `require("./targets.cjs").openTarget(
-        { kind: "command", command: ["sh", "-c", process.argv[1]] }, { env: process.env, folder: "." })()
-        .then(({ right }) => right.call({ messages: [] }, new AbortController().signal)())`;
-      const tenure = spawn(process.execPath, ["-e", program, FAMILY], { cwd: folder });
+      const program = await bundledCaller({ kind: "command", command: ["sh", "-c", FAMILY] });
+      const tenure = spawn(process.execPath, [program], { cwd: folder });
       const pids = await family(folder).finally(() => tenure.kill("SIGKILL"));
       await expect.poll(() => pids.filter(isRunning)).toEqual([]);
     });
@@ -136,11 +137,6 @@ describe("a command", () => {
 });
 
 describe("a module", () => {
-  function written(source, file = "own.mjs") {
-    const path = join(tempFolder(), file);
-    writeFileSync(path, source);
-    return { path, export: "default" };
-  }
   const module = (source, spec = {}) =>
     open({ kind: "module", ...written(`export default ${source}`), ...spec }, { env: { HF_TOKEN: SECRET } });
 
@@ -183,7 +179,7 @@ describe("a module", () => {
 
   it("may be CommonJS", async () => {
     const source = written("const all = { grade: () => 1 }; module.exports = all;", "own.cjs");
-    expect(right(await loadFunction({ ...source, export: "grade" })())()).toBe(1);
+    expect((await (await open({ kind: "module", ...source, export: "grade" })).reply()).text).toBe("1");
   });
 
   it.each([
@@ -191,9 +187,36 @@ describe("a module", () => {
     [() => written("throw new Error('Set DATABASE_URL')"), /own\.mjs: Set DATABASE_URL/],
     [() => written("export const grade = () => 1"), /no function as its default export\. It exports grade\./],
   ])("says why it cannot be loaded (%#)", async (source, message) => {
-    expect(left(await loadFunction(source())())).toMatchObject({
+    expect(left(await openTarget({ kind: "module", ...source() }, { env: {} })())).toMatchObject({
       kind: "input",
       message: expect.stringMatching(message),
     });
+  });
+});
+
+describe("one's own scorer", () => {
+  const own = (source) => ({ type: "module", ...written(`export default ${source}`) });
+  const load = (scorers, timeoutMs = undefined) => loadScorers(scorers, { HF_TOKEN: SECRET }, timeoutMs)();
+
+  it("is found inside combinators, and called with a copy of the case", async () => {
+    const [popping, leaking] = [
+      own("({ expected }) => expected.pop()"),
+      own(`() => ({ pass: true, reason: "${SECRET}" })`),
+    ];
+    const call = right(await load([{ type: "all", scorers: [popping, { type: "not", scorer: leaking }] }]));
+    const input = { expected: [0.5] };
+    expect([await call(popping, input), await call(popping, input)]).toEqual([0.5, 0.5]);
+    expect(await call(leaking, input)).toEqual({ pass: true, reason: "[redacted]" });
+  });
+
+  it("rejects when it throws or hangs", async () => {
+    const [throwing, hanging] = [own(`() => { throw new Error("Bad ${SECRET}") }`), own("() => new Promise(() => {})")];
+    const call = right(await load([throwing, hanging], 10));
+    await expect(call(throwing, {})).rejects.toThrow("Bad [redacted]");
+    await expect(call(hanging, {})).rejects.toThrow("no score within 10ms");
+  });
+
+  it("is refused before any case when it is no function", async () => {
+    expect(left(await load([own("1")])).message).toContain("no function");
   });
 });

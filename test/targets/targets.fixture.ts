@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Reply } from "@tenure/evals/calls";
 import { openTarget } from "@tenure/targets";
+import { build } from "esbuild";
 import { expect, onTestFinished } from "vitest";
 import { startModelServer } from "../support/model-server.ts";
 
@@ -71,4 +72,26 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+/** Builds a program, bundled as the command is, that calls a target twice and prints the results as JSON. */
+export async function bundledCaller(spec) {
+  const contents = `import { openTarget } from "@tenure/targets";
+    const opened = await openTarget(${JSON.stringify(spec)}, { env: process.env, folder: "." })();
+    if (opened.left) throw opened.left;
+    const call = opened.right.call({ messages: [] }, new AbortController().signal);
+    console.log(JSON.stringify([await call(), await call()]));
+    await opened.right.close();`;
+  const outdir = tempFolder();
+  await build({
+    stdin: { contents, resolveDir: import.meta.dirname },
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
+    outExtension: { ".js": ".mjs" },
+    outdir,
+  });
+  return join(outdir, "stdin.mjs");
 }

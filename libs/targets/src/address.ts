@@ -1,8 +1,6 @@
 import { TenureError } from "@tenure/contracts";
 import { type ApiTarget, fillText, type TargetSpec } from "@tenure/evals/suite";
 
-export const portOf = (url: URL): string => url.port || (url.protocol === "https:" ? "443" : "80");
-
 export function baseUrlOf({ name, baseUrl }: ApiTarget, port?: number): URL {
   const url = URL.parse(fillText(baseUrl, (placeholder) => (placeholder === "port" ? port : undefined)));
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
@@ -15,7 +13,5 @@ export function baseUrlOf({ name, baseUrl }: ApiTarget, port?: number): URL {
  */
 export function providerOf(spec: TargetSpec): string | undefined {
   if (spec.provider !== undefined || spec.kind !== "api") return spec.provider;
-  if (spec.serve !== undefined) return spec.name;
-  const url = baseUrlOf(spec);
-  return `${url.hostname}:${portOf(url)}`;
+  return spec.serve === undefined ? baseUrlOf(spec).host : spec.name;
 }

@@ -44,9 +44,8 @@ const LINGER_MS = 500;
 async function proxyAgent(url: URL, proxy: URL, closing: AbortSignal): Promise<Agent> {
   // The signal reaches sockets that are still waiting for a tunnel, which the agent does not track.
   const options = { ...KEEP_ALIVE, signal: closing };
-  return url.protocol === "https:"
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options)
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  const { HttpProxyAgent, HttpsProxyAgent } = await import("./proxy-agents.ts");
+  return url.protocol === "https:" ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
 }
 
 function broken({ url, proxy }: ConnectionOptions, error: NodeJS.ErrnoException): CallFailure {
@@ -120,11 +119,12 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const agent = proxy === undefined ? new http.Agent(KEEP_ALIVE) : await proxyAgent(url, proxy, closing.signal);
-  const { hostname, port, auth } = urlToHttpOptions(url);
+  // Without `protocol`, a proxy's agent files a tunnel under a name by which it never finds it again.
+  const { protocol, hostname, port } = urlToHttpOptions(url);
   return {
     post: (post) =>
       new Promise((resolve) => {
-        const request = http.request({ method: "POST", hostname, port, auth, path: post.path, headers, agent });
+        const request = http.request({ method: "POST", protocol, hostname, port, path: post.path, headers, agent });
         new Exchange(request, options, post, resolve);
         request.end(post.body);
       }),

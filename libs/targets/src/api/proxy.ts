@@ -1,9 +1,10 @@
 import { BlockList, isIP } from "node:net";
 import { TenureError } from "@tenure/contracts";
-import { portOf } from "../address.ts";
 import type { Environment } from "../secrets.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.0/8", "::1", "0.0.0.0"];
+
+const portOf = (url: URL): string => url.port || (url.protocol === "https:" ? "443" : "80");
 
 const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, "$1");
 
