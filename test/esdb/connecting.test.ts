@@ -88,6 +88,7 @@ it("works from an ESM chunk, logs no password, and lets the process end despite 
   });
   expect(stdout).toBe("appended 1\n");
   expect(stderr).toContain("appendToStream");
+  expect(stderr).not.toContain("DeprecationWarning");
   for (const secret of ["s3cret", Buffer.from(`tenure:${PASSWORD}`).toString("base64")]) {
     expect(stderr).not.toContain(secret);
   }
