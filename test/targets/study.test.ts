@@ -21,6 +21,10 @@ const sum = (fields = {}) => ({
 });
 const fault = (sample) => sum({ eval: "faults", sample });
 
+/** Answers requests 1, 2, … with these results. */
+const replying = (...results) =>
+  `${results.map((result, n) => `read -r _; echo '${JSON.stringify({ id: n + 1, result })}'`).join("; ")}; cat >/dev/null`;
+
 async function host(modes = [], options = {}) {
   const folder = tempFolder();
   const env = { PATH: process.env.PATH, STUDY_TRACE: join(folder, "trace"), STUDY_API_KEY: "a-long-secret-value" };
@@ -111,13 +115,29 @@ describe("a study", () => {
       .toEqual([{ id: asked("run")[0].message.id }]);
   });
 
-  it("needs only the base methods, and is then sent no others, even at a deadline", async () => {
-    const { study, run, trace } = await host(["plain", "faults"], { timeoutMs: 20 });
+  it("needs only the base methods, and is then sent no others", async () => {
+    const { study, run, trace, asked } = await host(["plain", "faults"]);
     expect(study).toMatchObject({ scoresApart: false, evals: [{ axes: {}, trials: 1 }, { name: "faults" }] });
-    expect(left(await run(fault("hangs"))).message).toContain("within 20ms");
-    await study.close();
+    const cancel = new AbortController();
+    const hanging = run(fault("hangs"), cancel.signal);
+    await expect.poll(() => asked("run")).toHaveLength(1);
+    cancel.abort();
+    await hanging;
+    expect(right(await run(sum())).outcome).toBe("passed");
     const requests = trace().filter(({ direction }) => direction === "in");
-    expect(requests.map(({ message }) => message.method)).toEqual(["initialize", "list", "run"]);
+    expect(requests.map(({ message }) => message.method)).toEqual(["initialize", "list", "run", "run"]);
+  });
+
+  it.each([
+    ["one deadline if it cannot cancel", [], 1],
+    ["two if it ignores a cancel", ["cancel"], 2],
+  ])("is started again when it stops answering: after %s", async (_, capabilities, deadlines) => {
+    const command = `echo started; ${replying({ protocol_version: "1.1", capabilities }, { evals: [] })}`;
+    const { run, log } = await host([], { command, timeoutMs: 20 });
+    for (let call = 0; call < deadlines; call++) expect(left(await run(sum())).message).toContain("within 20ms");
+    expect(log).toEqual(["started"]);
+    await run(sum());
+    expect(log).toEqual(["started", "started"]);
   });
 
   it("settles every call when it dies, and is started again once", async () => {
@@ -184,9 +204,6 @@ describe("a study", () => {
 });
 
 describe("a program that is no proper study", () => {
-  /** Answers requests 1, 2, … with these results. */
-  const replying = (...results) =>
-    `${results.map((result, n) => `read -r _; echo '${JSON.stringify({ id: n + 1, result })}'`).join("; ")}; cat >/dev/null`;
   const hello = { protocol_version: "1.7" };
   const listing = (fields) => ({ evals: [{ name: "e", samples: [{ id: "a" }], targets: [], ...fields }] });
 

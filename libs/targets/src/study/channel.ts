@@ -12,6 +12,8 @@ export type RpcResult = E.Either<CallFailure, unknown>;
 /** How long a study may take to end once its input is closed. */
 const CLOSING_MS = 2000;
 
+const LINE_TOO_LONG = `The study wrote a line of more than ${LONGEST_RESPONSE / 2 ** 20} MiB. Shorten its transcripts.`;
+
 function failureOf(error: unknown): CallFailure {
   const { message, retryable, code }: Fields = isFields(error) ? error : { message: error };
   const failure = classifyText(asText(message ?? error), retryable === true);
@@ -26,6 +28,8 @@ export class Channel {
   ended: CallFailure | undefined;
   private readonly pending = new Map<unknown, (result: RpcResult) => void>();
   private lastId = 0;
+  private replies = 0;
+  private cancelUnanswered = false;
 
   constructor(
     private readonly child: Child,
@@ -35,7 +39,7 @@ export class Channel {
     readLines(
       child.stdout,
       (line) => this.receive(redact.text(line)),
-      () => this.overflow(),
+      () => this.kill(LINE_TOO_LONG),
     );
     void child.exit.then((exit) => this.end(`The study ${describeExit(exit, redact)}`));
   }
@@ -45,6 +49,8 @@ export class Channel {
     if (refusal !== undefined) return Promise.resolve(E.left(refusal));
     return new Promise((resolve) => {
       const id = this.send(method, params);
+      const repliesBefore = this.replies;
+      const deafToCancel = !this.cancels || this.cancelUnanswered;
       const settle = (result: RpcResult): void => {
         this.pending.delete(id);
         unwatch();
@@ -52,7 +58,13 @@ export class Channel {
       };
       const unwatch = watchDeadline(signal, timeoutMs, (why) => {
         settle(E.left(why));
-        if (this.cancels) this.send("cancel", { id });
+        // A study that takes one request at a time would otherwise time out every case behind the one that hangs.
+        if (why !== CANCELLED && deafToCancel && this.replies === repliesBefore) {
+          this.kill("The study stopped answering, and was killed.");
+        } else if (this.cancels) {
+          this.cancelUnanswered = true;
+          this.send("cancel", { id });
+        }
       });
       this.pending.set(id, settle);
     });
@@ -73,9 +85,8 @@ export class Channel {
     return id;
   }
 
-  /** There is no telling whose reply the line was, so every call fails. */
-  private overflow(): void {
-    this.end(`The study wrote a line of more than ${LONGEST_RESPONSE / 2 ** 20} MiB. Shorten its transcripts.`);
+  private kill(why: string): void {
+    this.end(why);
     this.child.kill();
   }
 
@@ -85,6 +96,8 @@ export class Channel {
       // A stray print statement should not cost a run.
       this.log(line);
     } else if (typeof message.method !== "string") {
+      this.replies++;
+      this.cancelUnanswered = false;
       this.pending.get(message.id)?.(message.error ? E.left(failureOf(message.error)) : E.right(message.result));
     } else if (message.method === "log" && isFields(message.params)) {
       this.log(asText(message.params.message));
