@@ -1,0 +1,103 @@
+import { hash } from "node:crypto";
+import { type Fields, fieldAt, isFields, type Sample, scopeOf } from "@tenure/evals/suite";
+import { LIMITS } from "../limits.ts";
+import { quote, suggestion } from "../refusals.ts";
+import type { Row } from "./rows.ts";
+import { type Roles, sampleOf } from "./samples.ts";
+
+/** What an eval needs of every row. */
+export interface Demands {
+  /** Each field, with who needs it. */
+  readonly fields: ReadonlyMap<string, string>;
+  readonly expected: boolean;
+}
+
+export interface Walkable {
+  rows(): AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
+  refuse(line: number | undefined, message: string): Error;
+  /** What a row's `line` counts. */
+  readonly unit: "line" | "sample";
+}
+
+const pathsOf = (fields: Fields): string[] =>
+  Object.entries(fields).flatMap(([key, value]) =>
+    isFields(value) ? pathsOf(value).map((path) => `${key}.${path}`) : [key],
+  );
+
+const lacks = ({ fields }: Sample, name: string, why: string): string =>
+  `This row has no field ${quote(name)}, ${why}. ${suggestion(name, pathsOf(fields), "It has:")}`;
+
+const isEmpty = (value: unknown): boolean =>
+  Array.isArray(value) ? value.every(isEmpty) : value === null || (typeof value === "string" && value.trim() === "");
+
+/** JSON's parser has already rounded such a number, and would make two ids or answers of one. */
+const isRounded = (value: unknown): boolean => typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
+function problemOf(sample: Sample, roles: Roles, demands: Demands): string | undefined {
+  const scope = scopeOf(sample, {});
+  for (const [name, user] of demands.fields)
+    if (scope(name) === undefined) return lacks(sample, name, `which ${user} needs`);
+  const { id = "id", expected = "expected" } = roles;
+  if (demands.expected && sample.expected === undefined) {
+    return `${lacks(sample, expected, "for the scorers to compare with")} The dataset's \`expected\` names that field.`;
+  }
+  if (demands.expected && isEmpty(sample.expected))
+    return `${quote(expected)} is empty. Fill it in, or remove the row.`;
+  if (sample.id.length > LIMITS.idLength)
+    return `This id is longer than ${LIMITS.idLength} characters. Use a shorter one.`;
+  const rounded = [id, expected].find((name) => isRounded(fieldAt(sample.fields, name)));
+  return rounded && `${quote(rounded)} has too many digits for a JSON number. Put it in quotes.`;
+}
+
+async function eachSample(
+  dataset: Walkable,
+  roles: Roles,
+  visit: (sample: Sample, line: number) => void,
+): Promise<void> {
+  let index = 0;
+  for await (const rows of dataset.rows())
+    for (const { fields, line } of rows) visit(sampleOf(fields, index++, roles), line);
+}
+
+/** Eight bytes stand for an id of any length. Two ids that share them are then compared in full. */
+const fingerprintOf = (id: string): number =>
+  /^\d{1,15}$/.test(id) ? Number(id) : Number.parseInt(hash("sha1", id).slice(0, 13), 16);
+
+async function refuseRepeatedIds(dataset: Walkable, roles: Roles, fingerprints: Float64Array): Promise<void> {
+  const suspects = fingerprints.sort().filter((fingerprint, index) => fingerprint === fingerprints[index - 1]);
+  if (suspects.length === 0) return;
+  const suspected = new Set(suspects);
+  const lines = new Map<string, number>();
+  await eachSample(dataset, roles, ({ id }, line) => {
+    const first = lines.get(id);
+    if (first !== undefined) {
+      const advice = "Give each row its own id; a row without one is named by its number.";
+      throw dataset.refuse(line, `Duplicate id ${quote(id)}: ${dataset.unit} ${first} has it too. ${advice}`);
+    }
+    if (suspected.has(fingerprintOf(id))) lines.set(id, line);
+  });
+}
+
+/** Reads every row, refuses the first that an eval could not use, and gives the number of samples. */
+export async function checkSamples(dataset: Walkable, roles: Roles, demands: Demands): Promise<number> {
+  const fingerprints: number[] = [];
+  // A field that the suite names for a role may be absent from some rows, but not from all.
+  const unseen = new Set([roles.id, roles.expected, roles.tags].filter((name) => name !== undefined));
+  let first: Sample | undefined;
+  await eachSample(dataset, roles, (sample, line) => {
+    first ??= sample;
+    const problem = problemOf(sample, roles, demands);
+    if (problem !== undefined) throw dataset.refuse(line, problem);
+    for (const name of unseen) if (fieldAt(sample.fields, name) !== undefined) unseen.delete(name);
+    if (fingerprints.push(fingerprintOf(sample.id)) > LIMITS.samples) {
+      throw dataset.refuse(line, `There are more than ${LIMITS.samples.toLocaleString("en-US")} rows. Split the file.`);
+    }
+  });
+  if (first === undefined) throw dataset.refuse(undefined, "This dataset has no rows.");
+  for (const name of unseen) {
+    const advice = suggestion(name, pathsOf(first.fields), "The first has:");
+    throw dataset.refuse(undefined, `No row has the field ${quote(name)}. ${advice}`);
+  }
+  await refuseRepeatedIds(dataset, roles, Float64Array.from(fingerprints));
+  return fingerprints.length;
+}

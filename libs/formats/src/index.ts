@@ -1,0 +1,5 @@
+export { readSamples, verifyDataset } from "./datasets/samples.ts";
+export { LocatedDocument, readDocument } from "./documents/document.ts";
+export { NeedsFile } from "./documents/needs.ts";
+export * as read from "./documents/readers.ts";
+export { checkMatrixSize, loadSuite, suiteFrom } from "./suites/load.ts";
