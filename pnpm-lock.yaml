@@ -42,18 +42,40 @@ importers:
 
   apps/cli:
     dependencies:
+      '@tenure/claims':
+        specifier: workspace:*
+        version: link:../../libs/claims
       '@tenure/contracts':
         specifier: workspace:*
         version: link:../../libs/contracts
+      '@tenure/evals':
+        specifier: workspace:*
+        version: link:../../libs/evals
+      '@tenure/host':
+        specifier: workspace:*
+        version: link:../../libs/host
+      '@tenure/log':
+        specifier: workspace:*
+        version: link:../../libs/log
+      '@tenure/runtime':
+        specifier: workspace:*
+        version: link:../../libs/runtime
+      '@tenure/workflow':
+        specifier: workspace:*
+        version: link:../../libs/workflow
       commander:
         specifier: 14.0.3
         version: 14.0.3
-      esbuild:
-        specifier: 0.28.2
-        version: 0.28.2
       fp-ts:
         specifier: 'catalog:'
         version: 2.16.11
+    devDependencies:
+      '@photostructure/sqlite':
+        specifier: 1.2.1
+        version: 1.2.1
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
 
   libs/claims:
     dependencies:
@@ -141,6 +163,42 @@ importers:
       '@tenure/contracts':
         specifier: workspace:*
         version: link:../contracts
+      fp-ts:
+        specifier: 'catalog:'
+        version: 2.16.11
+      io-ts:
+        specifier: 'catalog:'
+        version: 2.2.22(fp-ts@2.16.11)
+
+  libs/runtime:
+    dependencies:
+      '@tenure/claims':
+        specifier: workspace:*
+        version: link:../claims
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@tenure/evals':
+        specifier: workspace:*
+        version: link:../evals
+      '@tenure/host':
+        specifier: workspace:*
+        version: link:../host
+      '@tenure/log':
+        specifier: workspace:*
+        version: link:../log
+      '@tenure/store-esdb':
+        specifier: workspace:*
+        version: link:../store-esdb
+      '@tenure/store-sqlite':
+        specifier: workspace:*
+        version: link:../store-sqlite
+      '@tenure/targets':
+        specifier: workspace:*
+        version: link:../targets
+      '@tenure/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       fp-ts:
         specifier: 'catalog:'
         version: 2.16.11
@@ -237,15 +295,24 @@ importers:
       '@noble/ed25519':
         specifier: 3.2.0
         version: 3.2.0
+      '@tenure/claims':
+        specifier: workspace:*
+        version: link:../libs/claims
       '@tenure/contracts':
         specifier: workspace:*
         version: link:../libs/contracts
       '@tenure/evals':
         specifier: workspace:*
         version: link:../libs/evals
+      '@tenure/host':
+        specifier: workspace:*
+        version: link:../libs/host
       '@tenure/log':
         specifier: workspace:*
         version: link:../libs/log
+      '@tenure/runtime':
+        specifier: workspace:*
+        version: link:../libs/runtime
       '@tenure/store-esdb':
         specifier: workspace:*
         version: link:../libs/store-esdb
@@ -255,6 +322,9 @@ importers:
       '@tenure/targets':
         specifier: workspace:*
         version: link:../libs/targets
+      '@tenure/workflow':
+        specifier: workspace:*
+        version: link:../libs/workflow
       ajv:
         specifier: 8.20.0
         version: 8.20.0

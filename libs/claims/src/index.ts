@@ -1,5 +1,6 @@
 export * from "./capability.ts";
 export * from "./claim-commands.ts";
+export * from "./gang.ts";
 export * from "./island.ts";
 export * from "./island-events.ts";
 export * from "./match.ts";

@@ -6,6 +6,10 @@ export interface ClaimRequest {
   /** For the record, so that `status` can say what the units are for. */
   readonly step?: string | undefined;
   readonly command?: readonly string[] | undefined;
+  /** No task has the waiter's id. A program that need not wait can claim without one. */
+  readonly taskless?: boolean;
+  /** Makes it a detached hold of this length. */
+  readonly detachedForMs?: number | undefined;
 }
 
 export type ClaimAnswer =

@@ -1,0 +1,33 @@
+// Bundles the command into the root's `dist`, which is all that an installed Tenure needs.
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const here = import.meta.dirname;
+const dist = join(here, "../../dist");
+const { description, version } = JSON.parse(readFileSync(join(here, "../../package.json"), "utf8"));
+
+rmSync(dist, { recursive: true, force: true });
+
+await build({
+  absWorkingDir: here,
+  entryPoints: { cli: "src/main.ts" },
+  outdir: dist,
+  bundle: true,
+  // Each command loads only the chunks that it uses.
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  banner: {
+    js: 'import{createRequire as __makeRequire}from"node:module";const require=__makeRequire(import.meta.url);',
+  },
+  define: { MANIFEST: JSON.stringify({ description, version }) },
+  logLevel: "warning",
+});
+
+// SQLite's loader, which is in a chunk, looks for its addon one folder up.
+cpSync(join(here, "node_modules/@photostructure/sqlite/prebuilds"), join(dist, "prebuilds"), { recursive: true });

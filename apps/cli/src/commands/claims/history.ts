@@ -1,0 +1,36 @@
+import { categoryOf, idOf, shortId } from "@tenure/contracts";
+import { type HistoryEntry, history } from "@tenure/runtime/queries";
+import type { QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { paint, printEach } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { oneLine } from "../../shell/table.ts";
+
+const UUID = /\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
+
+const isPlain = (value: unknown): boolean => (Array.isArray(value) ? value.every(isPlain) : typeof value !== "object");
+
+/** The payload's plain fields. `--json` has the rest. */
+function gist(data: unknown): string {
+  const fields = Object.entries(data ?? {}).filter(([, value]) => isPlain(value) && String(value) !== "");
+  return fields.map(([name, value]) => `${name}=${oneLine(String(value).replace(UUID, "$1"), 70)}`).join("  ");
+}
+
+function line({ position, time, stream, type, user, data }: HistoryEntry): string {
+  const isNamed = ["island", "host", "trust"].includes(categoryOf(stream));
+  const where = isNamed ? stream : `${categoryOf(stream)}-${shortId(idOf(stream))}`;
+  return [
+    paint("dim", `${position.padStart(6)}  ${time}`),
+    oneLine(user).padEnd(8),
+    oneLine(where).padEnd(16),
+    paint("bold", type.padEnd(16)),
+    oneLine(gist(data), 160),
+  ]
+    .join("  ")
+    .trimEnd();
+}
+
+export const showHistory: Handler<QueryFlags> = ([id], flags) =>
+  withRuntime(flags, (runtime) =>
+    printEach(history(runtime, id, momentOf(flags)), flags.json ? (entry) => JSON.stringify(entry) : line),
+  );

@@ -1,0 +1,36 @@
+import { plural } from "@tenure/contracts";
+import { declareIsland, recordMeasurement } from "@tenure/runtime/claims";
+import { resolveId } from "@tenure/runtime/core";
+import type { Handler } from "../../shell/handler.ts";
+import { print } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+
+interface AddFlags {
+  readonly units: number;
+  readonly tag?: string[];
+  readonly memory?: number;
+}
+
+export const addIsland: Handler<AddFlags> = ([name = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    await declareIsland(runtime, { name, units: flags.units, tags: flags.tag, memoryMiB: flags.memory });
+    await print(`Island ${name} has ${plural(flags.units, "unit")} on ${runtime.machine.self.host}.`);
+  });
+
+interface MeasureFlags {
+  readonly load?: number;
+  readonly latency?: number;
+  readonly resident?: string[];
+}
+
+export const measureIsland: Handler<MeasureFlags> = ([name = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    const { id } = resolveId(runtime.fleet, runtime.log.key, name, ["island"]);
+    await recordMeasurement(runtime, {
+      island: id,
+      load: flags.load,
+      latencyMs: flags.latency,
+      resident: flags.resident,
+    });
+    await print(`Recorded the figures of ${id}.`);
+  });

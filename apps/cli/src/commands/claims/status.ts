@@ -1,0 +1,95 @@
+import { formatUnits } from "@tenure/claims";
+import { formatCommand, formatDuration, shortId } from "@tenure/contracts";
+import { type ClaimStatus, type IslandStatus, type Status, status } from "@tenure/runtime/queries";
+import type { QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { type Cell, oneLine, table } from "../../shell/table.ts";
+
+type Age = (since: string) => string;
+
+const islandTable = (islands: readonly IslandStatus[]): string =>
+  table<IslandStatus>(
+    [
+      { title: "ISLAND", cell: ({ id }) => ({ text: id, style: "bold" }) },
+      { title: "HOST", cell: ({ host }) => host },
+      { title: "FREE", cell: ({ free, units }) => `${free.length}/${units.length}`, alignRight: true },
+      { title: "TAGS", cell: ({ tags }) => tags.join(", ") },
+      { title: "", cell: ({ closed = "" }) => ({ text: closed, style: "yellow" }) },
+    ],
+    islands,
+  );
+
+function claimState(claim: ClaimStatus, { observed }: Status): Cell {
+  if (claim.stranded) return { text: "stranded", style: "red" };
+  if (observed?.claimsOfDeadHolders.includes(claim.id)) return { text: "holder dead", style: "red" };
+  if (claim.revoked) return { text: "revoked", style: "yellow" };
+  return { text: claim.state, style: claim.state === "active" ? "green" : "yellow" };
+}
+
+function claimTable(answer: Status, age: Age): string | undefined {
+  const claims = answer.islands.flatMap((island) => island.claims.map((claim) => ({ ...claim, island })));
+  if (claims.length === 0) return undefined;
+  return table<(typeof claims)[number]>(
+    [
+      { title: "CLAIM", cell: ({ id }) => shortId(id) },
+      { title: "UNITS", cell: ({ island, units }) => `${island.id}[${formatUnits(units)}]` },
+      { title: "STATE", cell: (claim) => claimState(claim, answer) },
+      { title: "USER", cell: ({ user }) => user },
+      { title: "FOR", cell: ({ since }) => age(since), alignRight: true },
+      { title: "TASK", cell: ({ task }) => shortId(task ?? "") },
+      { title: "COMMAND", cell: ({ command }) => formatCommand(command), widest: 60 },
+    ],
+    claims,
+  );
+}
+
+function queueTable({ waiting, observed }: Status, age: Age): string | undefined {
+  if (waiting.length === 0) return undefined;
+  return table<Status["waiting"][number]>(
+    [
+      { title: "WAITING", cell: ({ task }) => shortId(task) },
+      { title: "USER", cell: ({ user }) => user },
+      { title: "FOR", cell: ({ since }) => age(since), alignRight: true },
+      { title: "NAME", cell: ({ name }) => name, widest: 30 },
+      {
+        title: "REASON",
+        cell: ({ task, reason }) => (observed?.deadWaiters.includes(task) ? "its process is gone" : reason),
+      },
+    ],
+    waiting,
+  );
+}
+
+function advice({ islands, observed }: Status): string[] {
+  if (islands.length === 0)
+    return ["No islands, and no GPUs found. Declare one with `tenure island add NAME --units N`."];
+  return [
+    ...islands
+      .flatMap(({ claims }) => claims.filter((claim) => claim.stranded))
+      .map(
+        ({ id, strandedBecause = "" }) =>
+          `${shortId(id)} is stranded: ${oneLine(strandedBecause)}. See \`tenure why ${shortId(id)}\`.`,
+      ),
+    ...(observed?.claimsOfDeadHolders.length
+      ? ["The next claim frees what dead holders left. `tenure reap` does it now."]
+      : []),
+  ];
+}
+
+export const showStatus: Handler<QueryFlags> = (_args, flags) =>
+  withRuntime(flags, async (runtime) => {
+    const answer = await status(runtime, momentOf(flags));
+    if (flags.json) return printJson(answer);
+    const now = answer.observed ? Date.now() : Date.parse(answer.time);
+    const age: Age = (since) => formatDuration(now - Date.parse(since));
+    const sections = [
+      !answer.observed && `As of position ${answer.position}, ${answer.time}`,
+      answer.islands.length > 0 && islandTable(answer.islands),
+      claimTable(answer, age),
+      queueTable(answer, age),
+      advice(answer).join("\n"),
+    ];
+    return print(sections.filter(Boolean).join("\n\n"));
+  });

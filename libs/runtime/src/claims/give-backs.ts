@@ -1,0 +1,60 @@
+import { release } from "@tenure/claims";
+import { StoreError } from "@tenure/log";
+import type { Context } from "../core/index.ts";
+import { type Vacating, vacate } from "./vacate.ts";
+
+/** What a finished job left behind gets little time, because a waiter may want the units. */
+const LEFTOVER_GRACE_MS = 500;
+
+export interface Holding {
+  readonly island: string;
+  readonly claim: string;
+}
+
+/** This process's debts to the log: claims to give back, however long the store takes to return. */
+export class GiveBacks {
+  private readonly pending = new Set<Promise<unknown>>();
+  private unsettledAppends = 0;
+
+  constructor(private readonly context: Context) {}
+
+  /** Whether an append that this process gave up on may still bring it a claim. */
+  get inDoubt(): boolean {
+    return this.unsettledAppends > 0;
+  }
+
+  giveBack(holding: Holding, reason: string): Promise<Vacating> {
+    return this.track(this.persist(holding, reason));
+  }
+
+  /** Gives a claim back once it is known what became of an append to it. */
+  afterSettling(landed: Promise<boolean>, holding: Holding, reason: string): void {
+    this.unsettledAppends++;
+    this.track(landed.then(() => this.persist(holding, reason)).finally(() => this.unsettledAppends--));
+  }
+
+  async allDone(): Promise<void> {
+    while (this.pending.size > 0) await Promise.allSettled(this.pending);
+  }
+
+  private track<A>(work: Promise<A>): Promise<A> {
+    const forget = (): boolean => this.pending.delete(work);
+    this.pending.add(work);
+    work.then(forget, forget);
+    return work;
+  }
+
+  private async persist({ island, claim }: Holding, reason: string): Promise<Vacating> {
+    const { context } = this;
+    const end = (gone: readonly string[]): ReturnType<typeof release> =>
+      release(claim, context.machine.self, gone, reason);
+    for (;;) {
+      try {
+        return await vacate(context, { island, claim, graceMs: LEFTOVER_GRACE_MS, end }, true);
+      } catch (error) {
+        if (!(error instanceof StoreError) || context.log.closed.aborted) throw error;
+        await context.clock.sleep(1000, context.log.closed);
+      }
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { whyWaiting } from "@tenure/claims";
+import { type Placement, shortId, TenureError } from "@tenure/contracts";
+import { StoreError } from "@tenure/log";
+import type { ClaimAnswer, ClaimPipeline, ClaimRequest, PipelineError } from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import type { TaskEither } from "fp-ts/lib/TaskEither.js";
+import { type Context, within } from "../core/index.ts";
+import { Acquisition } from "./acquisition.ts";
+import { GiveBacks } from "./give-backs.ts";
+import type { Reaper } from "./reaper.ts";
+import { TurnKeeper } from "./turns.ts";
+
+/** Most sweeps take a few milliseconds. A longer one goes on behind, and its append wakes the waiter. */
+const SWEEP_PATIENCE_MS = 1000;
+const RELEASE_PATIENCE_MS = 15_000;
+const OUTAGE_PAUSE_MS = 500;
+
+const asPortCall =
+  <A>(work: () => Promise<A>): TaskEither<PipelineError, A> =>
+  () =>
+    work().then(E.right, (error) => (error instanceof TenureError ? E.left(error) : Promise.reject(error)));
+
+/** Match, reserve, commit and release, on the log. */
+export class LogClaimPipeline implements ClaimPipeline {
+  private readonly giveBacks: GiveBacks;
+  private readonly turns: TurnKeeper;
+
+  constructor(
+    private readonly context: Context,
+    private readonly reaper: Reaper,
+  ) {
+    this.giveBacks = new GiveBacks(context);
+    this.turns = new TurnKeeper(context);
+  }
+
+  claim(request: ClaimRequest): TaskEither<PipelineError, ClaimAnswer> {
+    return asPortCall(() =>
+      this.tryToClaim(request).catch((error) => {
+        if (error instanceof StoreError && error.failure.kind === "unavailable") return this.noQuorum(error.message);
+        throw error;
+      }),
+    );
+  }
+
+  release(placements: readonly Placement[], reason: string): TaskEither<PipelineError, void> {
+    return asPortCall(async () => {
+      const releases = placements.map(async (placement) => {
+        const result = await within(
+          this.context.clock,
+          RELEASE_PATIENCE_MS,
+          this.giveBacks.giveBack(placement, reason),
+        );
+        const claim = `Claim ${shortId(placement.claim)} on ${placement.island}`;
+        if (!result)
+          throw new TenureError("incomplete", `${claim} will be released when the store takes writes again.`);
+        if (result.kind === "stranded") {
+          throw new TenureError("failed", `${claim} is stranded: ${result.why}. End them, then run \`tenure reap\`.`);
+        }
+      });
+      await Promise.all(releases);
+    });
+  }
+
+  /** Resolves once nothing is left to give back. */
+  settled(): Promise<void> {
+    return this.giveBacks.allDone();
+  }
+
+  private async tryToClaim(request: ClaimRequest): Promise<ClaimAnswer> {
+    const { fleet, clock } = this.context;
+    const { waiter } = request;
+    if (this.giveBacks.inDoubt) return this.noQuorum("The store has not answered an earlier claim.");
+    await fleet.catchUp();
+    await within(clock, SWEEP_PATIENCE_MS, this.reaper.sweep());
+
+    const { sites, plan } = this.turns.outlookFor(waiter);
+    const worthAskingAgain = this.turns.nextChange();
+    const turn = plan.turns.get(waiter.task);
+    if (turn?.kind !== "go") return { kind: "Rejected", reason: whyWaiting(sites, plan, waiter), worthAskingAgain };
+
+    const result = await new Acquisition(this.context, this.giveBacks, request).run(turn.offers);
+    if (E.isRight(result)) return { kind: "Active", placements: result.right };
+    const { kind, reason } = result.left;
+    return kind === "lost" ? { kind: "Rejected", reason, worthAskingAgain } : this.noQuorum(reason);
+  }
+
+  private noQuorum(cause: string): ClaimAnswer {
+    const worthAskingAgain = (signal: AbortSignal): Promise<void> => this.context.clock.sleep(OUTAGE_PAUSE_MS, signal);
+    return { kind: "Rejected", reason: `the store is not taking writes. ${cause}`, worthAskingAgain };
+  }
+}

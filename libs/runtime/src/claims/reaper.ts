@@ -1,0 +1,99 @@
+import { type Claim, holdsAt, type ReapCause, reap } from "@tenure/claims";
+import { type ProcessRef, shortId, TenureError } from "@tenure/contracts";
+import { orphan, taskAggregate } from "@tenure/workflow";
+import { type Context, changeTask, liveClaims, liveTasks } from "../core/index.ts";
+import { type Vacating, vacate } from "./vacate.ts";
+
+/** How long a job may take to stop when it is asked to. */
+export const STOP_GRACE_MS = 10_000;
+
+/** A live holder releases its own claim when its task ends. This is how long it gets to. */
+const HOLDER_PATIENCE_MS = STOP_GRACE_MS + 20_000;
+
+export interface Reaping {
+  readonly island: string;
+  readonly claim: string;
+  readonly evidence: string;
+  readonly result: Vacating | { readonly kind: "failed"; readonly why: string };
+}
+
+interface Grounds {
+  readonly cause: ReapCause;
+  readonly evidence: string;
+  readonly graceMs: number;
+}
+
+const describe = ({ pid, user, host }: ProcessRef): string => `pid ${pid} of ${user} on ${host}`;
+
+/** Mends what dead processes have left on this host. Grounds only prompt it: a claim ends when its occupants are gone. */
+export class Reaper {
+  private readonly underWay = new Map<string, Promise<Reaping>>();
+
+  constructor(private readonly context: Context) {}
+
+  /** Works from the fleet as last read. Sweeps may overlap, and share what is under way. */
+  async sweep(): Promise<Reaping[]> {
+    const { fleet, machine } = this.context;
+    const reapings = liveClaims(fleet)
+      .filter(({ host }) => host === machine.self.host)
+      .map(async ({ island, claim }) => {
+        const grounds = await this.groundsAgainst(claim);
+        return grounds ? [await this.reapOnce(island, claim.claim, grounds)] : [];
+      });
+    const [results] = await Promise.all([Promise.all(reapings), this.markOrphans()]);
+    return results.flat();
+  }
+
+  private async groundsAgainst(claim: Claim): Promise<Grounds | undefined> {
+    const { machine, clock, fleet } = this.context;
+    const now = clock.now();
+    if (claim.heldUntil === undefined && machine.presenceOf(claim.holder) === "gone") {
+      return { cause: "holder-gone", evidence: `its holder, ${describe(claim.holder)}, is gone`, graceMs: 0 };
+    }
+    if (!holdsAt(claim, now) || now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
+      return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
+    }
+    if (claim.revoked) {
+      return {
+        cause: "revoked",
+        evidence: `${claim.revoked.by} revoked it: ${claim.revoked.reason}`,
+        graceMs: STOP_GRACE_MS,
+      };
+    }
+    if (claim.task === undefined || claim.heldUntil !== undefined || fleet.peek(taskAggregate, claim.task))
+      return undefined;
+    const task = await fleet.state(taskAggregate, claim.task);
+    return task && !fleet.peek(taskAggregate, claim.task) && (claim.stranded || now - task.since > HOLDER_PATIENCE_MS)
+      ? { cause: "task-ended", evidence: `its task, ${shortId(claim.task)}, is ${task.status}`, graceMs: 0 }
+      : undefined;
+  }
+
+  private reapOnce(island: string, claim: string, { cause, evidence, graceMs }: Grounds): Promise<Reaping> {
+    const end = (gone: readonly string[]): ReturnType<typeof reap> => reap(claim, gone, cause, evidence);
+    const reaping =
+      this.underWay.get(claim) ??
+      vacate(this.context, { island, claim, graceMs, end }, false)
+        .catch((error) => ({ kind: "failed", why: expected(error).message }) as const)
+        .then((result) => ({ island, claim, evidence, result }))
+        .finally(() => this.underWay.delete(claim));
+    this.underWay.set(claim, reaping);
+    return reaping;
+  }
+
+  private async markOrphans(): Promise<void> {
+    const { fleet, machine } = this.context;
+    const markings = liveTasks(fleet).map(async ([id, { owner, term }]) => {
+      if (!owner || machine.presenceOf(owner.process) !== "gone") return;
+      await changeTask(this.context, id, orphan(term, `its owner, ${describe(owner.process)}, is gone`)).catch(
+        expected,
+      );
+    });
+    await Promise.all(markings);
+  }
+}
+
+/** A failure to reap is no failure of whoever swept. The next sweep tries again. */
+function expected(error: unknown): TenureError {
+  if (error instanceof TenureError) return error;
+  throw error;
+}

@@ -1,0 +1,76 @@
+import { planQueue, type QueuePlan, type Site, sitesOf } from "@tenure/claims";
+import type { ProcessRef, Waiter } from "@tenure/contracts";
+import { taskAggregate } from "@tenure/workflow";
+import { type Context, fleetNews, fleetOf, liveClaims, scoped, waitersOf } from "../core/index.ts";
+
+/** A waiter whose turn has come is skipped after this long. It keeps its place. */
+const TURN_MS = 5000;
+
+/** A death writes nothing to the log, so a waiter glances at the processes in its way. */
+const GLANCE_MS = 250;
+
+/** Time alone can bring a turn too: reservations and holds expire. */
+const GLANCES_PER_ASK = 8;
+
+export interface Outlook {
+  readonly sites: readonly Site[];
+  readonly plan: QueuePlan;
+}
+
+/** The queue as one process sees it: the log's order, less the waiters that are dead, stopped or not acting. */
+export class TurnKeeper {
+  private turnCameAt = new Map<string, number>();
+
+  constructor(private readonly context: Context) {}
+
+  outlookFor(waiter: Waiter): Outlook {
+    const { fleet, clock } = this.context;
+    const [now, elapsed] = [clock.now(), clock.elapsed()];
+    const sites = sitesOf(fleetOf(fleet), now);
+    const seen = new Map<string, number>();
+    let others = waitersOf(fleet).filter((other) => other.task !== waiter.task && this.isAwake(other));
+    for (;;) {
+      const plan = planQueue(sites, [...others, waiter], now, waiter.task);
+      for (const { task } of others) {
+        if (plan.turns.get(task)?.kind === "go") seen.set(task, this.turnCameAt.get(task) ?? elapsed);
+      }
+      const acting = others.filter(({ task }) => elapsed - (seen.get(task) ?? elapsed) < TURN_MS);
+      if (acting.length === others.length) {
+        this.turnCameAt = seen;
+        return { sites, plan };
+      }
+      others = acting;
+    }
+  }
+
+  /** Resolves when the log moves on from now, a process in the way changes state, or some time has passed. */
+  nextChange(): (signal: AbortSignal) => Promise<void> {
+    const { fleet, clock, machine } = this.context;
+    const { position } = fleet;
+    const inTheWay = [
+      ...liveClaims(fleet).map(({ claim }) => claim.holder),
+      ...waitersOf(fleet).flatMap((waiter) => this.ownerOf(waiter) ?? []),
+    ];
+    const glance = (): string => inTheWay.map((process) => machine.presenceOf(process)).join();
+    async function glanceUntilChanged(signal: AbortSignal): Promise<void> {
+      const before = glance();
+      for (let glances = 0; glances < GLANCES_PER_ASK && !signal.aborted; glances++) {
+        await clock.sleep(GLANCE_MS, signal);
+        // One that died before the first look has not been swept yet.
+        if (signal.aborted || glance() !== before || (glances === 1 && before.includes("gone"))) return;
+      }
+    }
+    return (parent) =>
+      scoped(parent, (signal) => Promise.race([fleetNews(this.context, position, signal), glanceUntilChanged(signal)]));
+  }
+
+  private ownerOf(waiter: Waiter): ProcessRef | undefined {
+    return this.context.fleet.peek(taskAggregate, waiter.task)?.owner?.process;
+  }
+
+  private isAwake(waiter: Waiter): boolean {
+    const owner = this.ownerOf(waiter);
+    const presence = owner && this.context.machine.presenceOf(owner);
+    return presence === "alive" || presence === "unseen";
+  }
+}

@@ -1,0 +1,91 @@
+import { type Claim, claimOn, type Fleet, hostAggregate, islandAggregate } from "@tenure/claims";
+import { idOf, type Position, TenureError, type Waiter } from "@tenure/contracts";
+import { type Accepted, isAcceptedBy, type Moment, type Projection, type Row, type View } from "@tenure/log";
+import { isFinal, type Task, taskAggregate, waiterOf } from "@tenure/workflow";
+import type { Context } from "./context.ts";
+
+/** A row of the table `claims`, by claim id. */
+export interface ClaimRow {
+  readonly island: string;
+  /** Where it was reserved. */
+  readonly position: Position;
+}
+
+/** A row of the table `tasks`, by task id, is the `Task` as it was when it last came to rest. */
+export const TABLES = { claims: "claims", tasks: "tasks", latestRuns: "latest-runs" } as const;
+
+/** What has ended leaves memory, and is found again through these rows. */
+function rows(append: Accepted): Row[] {
+  const id = idOf(append.stream);
+  if (isAcceptedBy(islandAggregate, append)) {
+    return append.before.claims
+      .filter((claim) => !claimOn(append.after, claim.claim))
+      .map(({ claim, position }) => ({ table: TABLES.claims, key: claim, value: { island: id, position } }));
+  }
+  if (!isAcceptedBy(taskAggregate, append) || !append.after) return [];
+  const task = append.after;
+  return [
+    ...(isFinal(task) ? [{ table: TABLES.tasks, key: id, value: task }] : []),
+    ...(!append.before && task.spec.kind === "eval"
+      ? [{ table: TABLES.latestRuns, key: task.submitter.key, value: id }]
+      : []),
+  ];
+}
+
+/** Everything that claims depend on. It leaves out runs, so that it never wades through case outcomes. */
+export const fleetProjection: Projection = {
+  name: "fleet",
+  version: 1,
+  aggregates: [hostAggregate, islandAggregate, taskAggregate],
+  snapshotEvery: 256,
+  rows,
+};
+
+/** The fleet as of `at`, or as it is now. */
+export async function fleetAt({ log, fleet }: Context, at: Moment | undefined): Promise<View> {
+  await fleet.catchUp();
+  if (!at) return fleet;
+  if ("position" in at && at.position > fleet.position) {
+    throw new TenureError(
+      "input",
+      `The log ends at position ${fleet.position}, so there is no position ${at.position} yet.`,
+    );
+  }
+  return log.view(fleetProjection, at);
+}
+
+export const fleetOf = (view: View): Fleet => ({
+  hosts: view.live(hostAggregate),
+  islands: view.live(islandAggregate),
+});
+
+export interface PlacedClaim {
+  readonly island: string;
+  readonly host: string | undefined;
+  readonly claim: Claim;
+}
+
+export const liveClaims = (view: View): PlacedClaim[] =>
+  [...view.live(islandAggregate)].flatMap(([island, { inventory, claims }]) =>
+    claims.map((claim) => ({ island, host: inventory?.host, claim })),
+  );
+
+export const liveTasks = (view: View): [id: string, task: Task][] =>
+  [...view.live(taskAggregate)].flatMap(([id, task]) => (task ? [[id, task] as [string, Task]] : []));
+
+/** Every task, live or ended, whose id starts with `prefix`. The latest submitted comes first. */
+export function tasksOf(view: View, prefix = ""): [id: string, task: Task][] {
+  const ended = view
+    .rows({ table: TABLES.tasks, keyPrefix: prefix })
+    .map(({ key, value }) => [key, value as Task] as const);
+  const live = liveTasks(view).filter(([id]) => id.startsWith(prefix));
+  return [...new Map([...ended, ...live])].sort(([, a], [, b]) => b.position - a.position);
+}
+
+/** The queue. A task whose claim has just landed has left it, though its chain may not say so yet. */
+export function waitersOf(view: View): Waiter[] {
+  const served = new Set(liveClaims(view).flatMap(({ claim }) => (claim.stranded ? [] : (claim.task ?? []))));
+  return liveTasks(view).flatMap(
+    ([id, task]) => (task.status === "Waiting" && !served.has(id) && waiterOf(id, task)) || [],
+  );
+}

@@ -1,0 +1,52 @@
+import { hostAggregate, islandAggregate } from "@tenure/claims";
+import { printable, TenureError } from "@tenure/contracts";
+import type { View } from "@tenure/log";
+import type { Task } from "@tenure/workflow";
+import { type ClaimRow, liveClaims, TABLES, tasksOf } from "./fleet.ts";
+
+/** Something that a user can name. A run is a task of kind `eval`. */
+export type Subject =
+  | { readonly kind: "task"; readonly id: string; readonly task: Task }
+  | ({ readonly kind: "claim"; readonly id: string } & ClaimRow)
+  | { readonly kind: "island"; readonly id: string }
+  | { readonly kind: "host"; readonly id: string };
+
+const named = (ids: Iterable<string>, prefix: string): string[] => [...ids].filter((id) => id.startsWith(prefix));
+
+const FINDERS: { readonly [Kind in Subject["kind"]]: (view: View, prefix: string) => Subject[] } = {
+  task: (view, prefix) => tasksOf(view, prefix).map(([id, task]) => ({ kind: "task", id, task })),
+  claim: (view, prefix) => [
+    ...liveClaims(view)
+      .filter(({ claim }) => claim.claim.startsWith(prefix))
+      .map(({ island, claim }): Subject => ({ kind: "claim", id: claim.claim, island, position: claim.position })),
+    ...view
+      .rows({ table: TABLES.claims, keyPrefix: prefix })
+      .map(({ key, value }): Subject => ({ kind: "claim", id: key, ...(value as ClaimRow) })),
+  ],
+  island: (view, prefix) => named(view.live(islandAggregate).keys(), prefix).map((id) => ({ kind: "island", id })),
+  host: (view, prefix) => named(view.live(hostAggregate).keys(), prefix).map((id) => ({ kind: "host", id })),
+};
+
+const LISTED_BY = { task: "tasks", claim: "status", island: "status", host: "status" } as const;
+
+/** Finds the one thing of these kinds whose id is `typed` or starts with it. `last` is the latest run of `key`. */
+export function resolveId<Kind extends Subject["kind"]>(
+  view: View,
+  key: string,
+  typed: string,
+  kinds: readonly [Kind, ...Kind[]],
+): Extract<Subject, { kind: Kind }> {
+  const [latest] = typed === "last" ? view.rows({ table: TABLES.latestRuns, keyPrefix: key }) : [];
+  const prefix = (latest?.value as string | undefined) ?? typed.trim();
+  const found = prefix === "" ? [] : kinds.flatMap((kind) => FINDERS[kind](view, prefix));
+  const subject = found.find(({ id }) => id === prefix) ?? (found.length === 1 ? found[0] : undefined);
+  if (subject) return subject as Extract<Subject, { kind: Kind }>;
+
+  if (found.length > 1) {
+    const some = found.slice(0, 5).map(({ kind, id }) => `${kind} ${id}`);
+    throw new TenureError("input", `"${typed}" could be ${some.join(" or ")}. Type more of the id.`);
+  }
+  if (typed === "last") throw new TenureError("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
+  const hint = `\`tenure ${LISTED_BY[kinds[0]]}\` lists them.`;
+  throw new TenureError("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
+}

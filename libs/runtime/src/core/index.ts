@@ -1,0 +1,6 @@
+export * from "./clock.ts";
+export * from "./context.ts";
+export * from "./fleet.ts";
+export * from "./ids.ts";
+export * from "./moments.ts";
+export * from "./watch.ts";

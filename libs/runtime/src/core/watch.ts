@@ -1,0 +1,30 @@
+import { StoreError } from "@tenure/log";
+import type { Context } from "./context.ts";
+
+const OUTAGE_PAUSE_MS = 500;
+
+/** Sleeps until the fleet has news after `position` and reads it, or until `signal` aborts. It outlasts an outage. */
+export async function fleetNews({ fleet, clock }: Context, position: number, signal: AbortSignal): Promise<void> {
+  try {
+    await fleet.waitBeyond(position, signal);
+    if (!signal.aborted) await fleet.catchUp();
+  } catch (error) {
+    if (!(error instanceof StoreError)) throw error;
+    await clock.sleep(OUTAGE_PAUSE_MS, signal);
+  }
+}
+
+/** Follows the fleet until `look` finds something. Gives `undefined` if `signal` aborts first. */
+export async function watchFleet<A>(
+  context: Context,
+  signal: AbortSignal,
+  look: () => A | undefined,
+): Promise<A | undefined> {
+  while (!signal.aborted && !context.log.closed.aborted) {
+    const { position } = context.fleet;
+    const found = look();
+    if (found !== undefined) return found;
+    await fleetNews(context, position, signal);
+  }
+  return undefined;
+}

@@ -1,0 +1,3 @@
+export * from "./home.ts";
+export * from "./runtime.ts";
+export * from "./settings.ts";

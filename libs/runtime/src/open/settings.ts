@@ -1,0 +1,44 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { TenureError } from "@tenure/contracts";
+import * as J from "fp-ts/lib/Json.js";
+import * as t from "io-ts";
+import type { Environment } from "./home.ts";
+
+export const Settings = t.partial({
+  /** A SQLite file or an esdb:// URL. */
+  store: t.string,
+});
+export type Settings = t.TypeOf<typeof Settings>;
+
+const FILE = "settings.json";
+
+/** Holds the settings for every user of this machine. */
+export const systemFolder = (env: Environment): string => env.TENURE_SYSTEM_DIR || "/etc/tenure";
+
+function settingsIn(folder: string): Settings {
+  const path = join(folder, FILE);
+  if (!existsSync(path)) return {};
+  const parsed = J.parse(readFileSync(path, "utf8"));
+  if (parsed._tag === "Right" && Settings.is(parsed.right)) return parsed.right;
+  throw new TenureError(
+    "input",
+    `${path} is not valid. It must be a JSON object such as { "store": "/srv/tenure/log.db" }.`,
+  );
+}
+
+/** A user's own settings win over the machine's. */
+export const loadSettings = (home: string, env: Environment): Settings => ({
+  ...settingsIn(systemFolder(env)),
+  ...settingsIn(home),
+});
+
+export function saveSettings(folder: string, changes: Settings, mode: number): void {
+  const path = join(folder, FILE);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${path}.new`, `${JSON.stringify({ ...settingsIn(folder), ...changes }, null, 2)}\n`, {
+    mode,
+    flush: true,
+  });
+  renameSync(`${path}.new`, path);
+}

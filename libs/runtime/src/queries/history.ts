@@ -1,0 +1,76 @@
+import { claimOn, islandAggregate } from "@tenure/claims";
+import { type Recorded, streamName } from "@tenure/contracts";
+import { type Accepted, isAcceptedBy, type Moment, type Projection, trustAggregate, type View } from "@tenure/log";
+import { taskAggregate } from "@tenure/workflow";
+import * as t from "io-ts";
+import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
+
+/** Every stream that lasts. */
+export const wholeLog: Projection = {
+  name: "log",
+  version: 1,
+  aggregates: [trustAggregate, ...fleetProjection.aggregates],
+};
+
+export const HistoryEntry = t.type({
+  position: t.string,
+  stream: t.string,
+  revision: t.number,
+  type: t.string,
+  /** By the store's clock. */
+  time: t.string,
+  /** The signer's public key. */
+  author: t.string,
+  user: t.string,
+  data: t.unknown,
+});
+export type HistoryEntry = t.TypeOf<typeof HistoryEntry>;
+
+export const historyEntryOf = ({
+  position,
+  stream,
+  revision,
+  type,
+  recordedAt,
+  author,
+  data,
+}: Recorded): HistoryEntry => ({
+  position: String(position),
+  stream,
+  revision,
+  type,
+  time: new Date(recordedAt).toISOString(),
+  author: author.key,
+  user: author.name,
+  data,
+});
+
+function eventsAbout(subject: Subject, append: Accepted): readonly Recorded[] {
+  if (append.stream === streamName({ category: subject.kind }, subject.id)) return append.events;
+  if (!isAcceptedBy(islandAggregate, append)) return [];
+  return append.events.filter(({ data }) => {
+    const id = "claim" in data ? data.claim : "";
+    const claim = claimOn(append.after, id) ?? claimOn(append.before, id);
+    return subject.kind === "claim"
+      ? id === subject.id
+      : subject.kind === taskAggregate.category && claim?.task === subject.id;
+  });
+}
+
+/** A view from just before the subject began, so that what came earlier is not read. */
+function viewBefore({ log }: Context, subject: Subject | undefined): Promise<View> | View {
+  if (!subject) return log.replay(wholeLog);
+  if (subject.kind === "island" || subject.kind === "host") return log.replay(fleetProjection);
+  const position = subject.kind === "task" ? subject.task.position : subject.position;
+  return log.view(fleetProjection, { position: position - 1 });
+}
+
+/** The accepted events, oldest first: all of them, or those about one task, claim, island or host. */
+export async function* history(context: Context, id?: string, at?: Moment): AsyncGenerator<HistoryEntry> {
+  const kinds = ["task", "claim", "island", "host"] as const;
+  const subject = id === undefined ? undefined : resolveId(await fleetAt(context, at), context.log.key, id, kinds);
+  for await (const verdict of (await viewBefore(context, subject)).advance(at)) {
+    if (verdict.kind === "accepted")
+      yield* (subject ? eventsAbout(subject, verdict) : verdict.events).map(historyEntryOf);
+  }
+}

@@ -1,0 +1,46 @@
+import type { Placement } from "@tenure/contracts";
+import {
+  type ClaimAnswer,
+  type ClaimPipeline,
+  currentStep,
+  startStep,
+  type Task,
+  type Tenancy,
+  waiterOf,
+  waitStep,
+} from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import type { ChainError, TaskChain } from "./chain.ts";
+
+export type Drive =
+  /** The chain says Running, and every claim that the step needs is Active. */
+  | { readonly kind: "running"; readonly placements: readonly Placement[] }
+  | { readonly kind: "waiting"; readonly reason: string; worthAskingAgain(signal: AbortSignal): Promise<void> }
+  | { readonly kind: "pipeline-error"; readonly message: string }
+  | { readonly kind: "chain-error"; readonly error: ChainError };
+
+export const tenancyOf = ({ term, step }: Task): Tenancy => ({ term, step });
+
+const NEEDS_NOTHING: ClaimAnswer = { kind: "Active", placements: [] };
+
+/** Moves a task's current step to Running or to Waiting, asking the pipeline once. */
+export async function driveStep(chain: TaskChain, pipeline: ClaimPipeline): Promise<Drive> {
+  const { task } = chain;
+  const step = currentStep(task);
+  const waiter = waiterOf(chain.id, task);
+  const asked = waiter
+    ? await pipeline.claim({ waiter, step: step?.name, command: step?.run })()
+    : E.right(NEEDS_NOTHING);
+  if (E.isLeft(asked)) return { kind: "pipeline-error", message: asked.left.message };
+
+  const answer = asked.right;
+  if (answer.kind === "Rejected") {
+    const written = await chain.write(waitStep(tenancyOf(task), answer.reason), { patienceMs: 0 })();
+    return E.isLeft(written) ? { kind: "chain-error", error: written.left } : { ...answer, kind: "waiting" };
+  }
+  const written = await chain.write(startStep(tenancyOf(task), answer.placements))();
+  if (E.isRight(written)) return { kind: "running", placements: answer.placements };
+  // Should this fail too, the pipeline goes on trying, and after it the reaper.
+  await pipeline.release(answer.placements, "the step's start could not be recorded")();
+  return { kind: "chain-error", error: written.left };
+}

@@ -1,0 +1,49 @@
+import type { Placement } from "@tenure/contracts";
+import type { Guard, JobExit, JobSpec } from "@tenure/host";
+import { claimEnvironment, passGate, STOP_GRACE_MS } from "../claims/index.ts";
+import { aborted, type Context, scoped, within } from "../core/index.ts";
+import type { WorkEnd } from "./run-step.ts";
+
+export interface Job extends JobSpec {
+  readonly command: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  /** From SIGTERM to SIGKILL, when it has to be stopped. */
+  readonly graceMs?: number | undefined;
+  /** One that was started ahead for this job, to shorten the gap between a grant and the work. */
+  readonly guard?: Guard | undefined;
+  /** Called just before the command starts. */
+  onStart?(guard: Guard): void;
+}
+
+const KILLED: JobExit = { kind: "signalled", signal: "SIGKILL" };
+
+/** Runs a command behind a guard, through the gate if it has units, until it exits or `signal` aborts. */
+export async function runJob(
+  context: Context,
+  job: Job,
+  placement: Placement | undefined,
+  signal: AbortSignal,
+): Promise<JobExit> {
+  const { machine, clock } = context;
+  const guard = job.guard ?? (await machine.startGuard(job));
+  let exit: JobExit | undefined;
+  try {
+    if (placement) await passGate(context, placement, guard.occupant);
+    if (!signal.aborted) {
+      job.onStart?.(guard);
+      guard.open(job.command, { ...job.env, ...(placement && claimEnvironment(context, placement)) });
+      exit = await scoped(signal, (stop) => Promise.race([guard.exit, aborted(stop).then(() => undefined)]));
+    }
+  } finally {
+    // What a job with units leaves behind is evicted by their release.
+    if (!exit || !placement) await machine.evict(guard.occupant, exit ? 0 : (job.graceMs ?? STOP_GRACE_MS));
+  }
+  return exit ?? (await within(clock, 1000, guard.exit)) ?? KILLED;
+}
+
+export const succeeded = (exit: JobExit): boolean => exit.kind === "exited" && exit.code === 0;
+
+export const workEndOf = (exit: JobExit): WorkEnd =>
+  succeeded(exit)
+    ? { kind: "done" }
+    : { kind: "failed", reason: exit.kind === "exited" ? `exited with code ${exit.code}` : `killed by ${exit.signal}` };

@@ -1,0 +1,121 @@
+import { couldEverFit, describeNeeds, sitesOf, whyNoMatch } from "@tenure/claims";
+import { messageOf, type Needs, type Placement, TenureError } from "@tenure/contracts";
+import { type ClaimPipeline, cancel, failStep, finishStep, type TaskCommand } from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import { type Context, fleetOf, scoped } from "../core/index.ts";
+import type { TaskChain } from "./chain.ts";
+import { driveStep, tenancyOf } from "./driver.ts";
+import { interruption, type Stop, supersession, untilStopped } from "./stops.ts";
+
+export type { Stop };
+
+const OUTAGE_PAUSE_MS = 500;
+
+export interface StepContext extends Context {
+  readonly claims: ClaimPipeline;
+}
+
+export type WorkEnd = { readonly kind: "done" } | { readonly kind: "failed"; readonly reason: string };
+
+/** Does a step's work on its units. It must end soon after `signal` aborts. */
+export type Work = (placements: readonly Placement[], signal: AbortSignal) => Promise<WorkEnd>;
+
+export type StepEnd = WorkEnd | Stop | { readonly kind: "no-capacity"; readonly reason: string };
+
+export interface StepOptions {
+  /** Interrupts the step and cancels the task. A string as its reason names the cause, such as `SIGINT`. */
+  readonly signal?: AbortSignal | undefined;
+  /** How long to wait for units. By default, for ever. */
+  readonly waitMs?: number | undefined;
+  /** Called whenever the reason for waiting changes. */
+  onWaiting?(reason: string): void;
+  /** Called when the step's end or release could not be recorded. The reaper mends that later. */
+  onProblem?(message: string): void;
+}
+
+type Start = { readonly kind: "running"; readonly placements: readonly Placement[] };
+
+/** Drives the step until it is Running, sleeping on the log in between. */
+function awaitStart(context: StepContext, chain: TaskChain, options: StepOptions): Promise<Start | StepEnd> {
+  const { clock, claims } = context;
+  return scoped(options.signal, async (patience, givesUp) => {
+    if (options.waitMs !== undefined) clock.sleep(options.waitMs, patience).then(givesUp);
+    let reported: string | undefined;
+    while (!options.signal?.aborted) {
+      const drive = await driveStep(chain, claims);
+      if (drive.kind === "running") return drive;
+      if (drive.kind === "pipeline-error") throw new TenureError("failed", drive.message);
+      if (drive.kind === "chain-error" && drive.error.kind === "refused")
+        throw new TenureError("failed", drive.error.message);
+      const superseded = supersession(context, chain);
+      if (superseded) return superseded;
+
+      const reason = drive.kind === "waiting" ? drive.reason : `the store is not taking writes. ${drive.error.message}`;
+      if (reason !== reported) options.onWaiting?.(reason);
+      reported = reason;
+      await (drive.kind === "waiting" ? drive.worthAskingAgain(patience) : clock.sleep(OUTAGE_PAUSE_MS, patience));
+      if (patience.aborted && !options.signal?.aborted) return { kind: "no-capacity", reason };
+    }
+    return interruption(options.signal);
+  });
+}
+
+function commandFor(chain: TaskChain, end: StepEnd): TaskCommand | undefined {
+  const tenancy = tenancyOf(chain.task);
+  if (end.kind === "superseded") return undefined;
+  if (end.kind === "done") return finishStep(tenancy);
+  if (end.kind === "interrupted") return cancel(end.reason);
+  return failStep(tenancy, end.kind === "no-capacity" ? `no units in time: ${end.reason}` : end.reason);
+}
+
+async function conclude(
+  { claims }: StepContext,
+  chain: TaskChain,
+  placements: readonly Placement[],
+  end: StepEnd,
+  { signal, onProblem }: StepOptions,
+): Promise<void> {
+  const command = commandFor(chain, end);
+  // The result of work that was done is worth outlasting an outage for.
+  const wasWorked = chain.task.status === "Running" && !signal?.aborted;
+  const results = await Promise.all([
+    claims.release(placements, end.kind === "done" ? "done" : end.reason)(),
+    command && chain.write(command, wasWorked ? { patienceMs: Number.POSITIVE_INFINITY, signal } : {})(),
+  ]);
+  for (const result of results) if (result && E.isLeft<{ message: string }>(result)) onProblem?.(result.left.message);
+}
+
+/** Takes a task's current step from waiting to its recorded end. Every way out of here releases the units. */
+export async function runStep(
+  context: StepContext,
+  chain: TaskChain,
+  work: Work,
+  options: StepOptions = {},
+): Promise<StepEnd> {
+  let placements: readonly Placement[] = [];
+  let end: StepEnd;
+  try {
+    const start = await awaitStart(context, chain, options);
+    if (start.kind === "running") placements = start.placements;
+    if (start.kind !== "running") end = start;
+    else if (options.signal?.aborted) end = interruption(options.signal);
+    else end = await untilStopped(context, chain, options.signal, (signal) => work(placements, signal));
+  } catch (error) {
+    await conclude(context, chain, placements, { kind: "failed", reason: messageOf(error) }, options);
+    throw error;
+  }
+  await conclude(context, chain, placements, end, options);
+  return end;
+}
+
+/** For commands in the foreground, which should not wait for what no island could ever give. */
+export function refuseImpossible({ fleet, clock, log, machine }: Context, needs: Needs, anywhere = true): void {
+  const sites = sitesOf(fleetOf(fleet), clock.now());
+  const asker = { key: log.key, host: machine.self.host, anywhere, needs };
+  if (couldEverFit(sites, asker)) return;
+  throw new TenureError(
+    "input",
+    `Nothing here could ever give ${describeNeeds(needs)}: ${whyNoMatch(sites, asker)}. ` +
+      "Ask for less, declare an island with `tenure island add NAME --units N`, or pass --wait to wait for one.",
+  );
+}

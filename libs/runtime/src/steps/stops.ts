@@ -1,0 +1,63 @@
+import { claimOn, islandAggregate } from "@tenure/claims";
+import { formatDuration, messageOf, type Placement, shortId } from "@tenure/contracts";
+import { currentStep, taskAggregate } from "@tenure/workflow";
+import { type Context, scoped, watchFleet } from "../core/index.ts";
+import type { TaskChain } from "./chain.ts";
+
+/** Why a step was ended from outside. */
+export interface Stop {
+  /** `superseded`: the task was cancelled or taken over. `revoked`: a claim was revoked, or has ended. */
+  readonly kind: "interrupted" | "superseded" | "revoked" | "timed-out";
+  readonly reason: string;
+}
+
+export const interruption = (signal: AbortSignal | undefined): Stop => ({
+  kind: "interrupted",
+  reason: typeof signal?.reason === "string" ? `interrupted by ${signal.reason}` : "interrupted",
+});
+
+export function supersession({ fleet }: Context, chain: TaskChain): Stop | undefined {
+  const task = fleet.peek(taskAggregate, chain.id);
+  if (task?.term === chain.task.term) return undefined;
+  return { kind: "superseded", reason: task ? "another process took the task over" : "the task was cancelled" };
+}
+
+export function revocation({ fleet }: Context, placements: readonly Placement[]): Stop | undefined {
+  for (const placement of placements) {
+    const claim = claimOn(fleet.peek(islandAggregate, placement.island) ?? islandAggregate.initial, placement.claim);
+    const name = `claim ${shortId(placement.claim)}`;
+    if (!claim) return { kind: "revoked", reason: `${name} was taken back` };
+    if (claim.revoked)
+      return { kind: "revoked", reason: `${claim.revoked.by} revoked ${name}: ${claim.revoked.reason}` };
+  }
+  return undefined;
+}
+
+/** Runs `work` with a signal that aborts, with a `Stop` as its reason, as soon as the step must end. */
+export function untilStopped<A>(
+  context: Context,
+  chain: TaskChain,
+  interrupt: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<A>,
+): Promise<A | Stop> {
+  const { placements } = chain.task;
+  const limitMs = currentStep(chain.task)?.timeLimitMs;
+  return scoped(undefined, async (signal, stop) => {
+    interrupt?.addEventListener("abort", () => stop(interruption(interrupt)), { signal });
+    watchFleet(context, signal, () => supersession(context, chain) ?? revocation(context, placements)).then(
+      (found) => stop(found ?? interruption(undefined)),
+      (error) => stop({ kind: "interrupted", reason: `the log could not be followed: ${messageOf(error)}` }),
+    );
+    if (limitMs !== undefined) {
+      const timedOut: Stop = { kind: "timed-out", reason: `its time limit of ${formatDuration(limitMs)} ran out` };
+      context.clock.sleep(limitMs, signal).then(() => stop(timedOut));
+    }
+    try {
+      const result = await work(signal);
+      return signal.aborted ? (signal.reason as Stop) : result;
+    } catch (error) {
+      if (signal.aborted) return signal.reason as Stop;
+      throw error;
+    }
+  });
+}
