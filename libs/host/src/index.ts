@@ -1,3 +1,5 @@
+export { nvidiaSmi } from "./gpus/nvidia-smi.ts";
+export * from "./gpus/probe.ts";
 export * from "./interrupt.ts";
 export * from "./machine.ts";
 export { localHostId, localMachine } from "./processes/local-machine.ts";

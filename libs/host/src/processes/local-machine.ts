@@ -6,7 +6,7 @@ import { type OwnGuard, startGuard } from "./guard.ts";
 import type { GuardOccupant } from "./members.ts";
 import { procTable } from "./proc-table.ts";
 import { psTable } from "./ps-table.ts";
-import { type ProcessTable, sendSignal } from "./table.ts";
+import { occupantIdsOf, type ProcessTable, sendSignal } from "./table.ts";
 import { userName } from "./users.ts";
 
 /** The host name as an id. The domain is left out, because a laptop's changes with its network. */
@@ -92,10 +92,7 @@ export function localMachine(hostId: string, table: ProcessTable = localTable())
       guards.set(guard.occupant.id, guard);
       return guard;
     },
-    occupantsOf(pid) {
-      const details = table.detailsOf(pid);
-      return [...new Set([...(details?.stamps ?? []), ...(details?.markers ?? [])])];
-    },
+    occupantsOf: (pid) => occupantIdsOf(table.detailsOf(pid)),
     look: (occupant) => sight(occupant, (job, ownsGroup) => lookFor(table, job, ownsGroup)),
     async evict(occupant, graceMs) {
       const sighting = await sight(occupant, (job, ownsGroup) => evictFrom(table, job, ownsGroup, graceMs));

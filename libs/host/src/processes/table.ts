@@ -28,6 +28,10 @@ export interface ProcessTable {
   since(started: string): readonly ProcessDetails[];
 }
 
+export const occupantIdsOf = (details: ProcessDetails | undefined): string[] => [
+  ...new Set([...(details?.stamps ?? []), ...(details?.markers ?? [])]),
+];
+
 export const codeOf = (thrown: unknown): string | undefined => (thrown as NodeJS.ErrnoException).code;
 
 /** Signal 0 only asks whether one could be sent. */

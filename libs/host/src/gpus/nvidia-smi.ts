@@ -1,0 +1,93 @@
+import { messageOf } from "@tenure/contracts";
+import { localTable } from "../processes/local-machine.ts";
+import { occupantIdsOf, type ProcessTable } from "../processes/table.ts";
+import { userName } from "../processes/users.ts";
+import { type Answer, type Environment, findProgram, invoke } from "./invoke.ts";
+import {
+  CARD_FIELDS,
+  type ListedCard,
+  type ListedProcess,
+  PROCESS_FIELDS,
+  parseFigures,
+  parseLinkGroups,
+  parseList,
+  parseProcesses,
+} from "./parse.ts";
+import type { GpuProbe, GpuProcess, GpuReading } from "./probe.ts";
+
+type Ask = (...args: string[]) => Promise<Answer>;
+
+const EXIT = { noDevices: 6, cardOffTheBus: 15 };
+const CSV = "--format=csv,noheader,nounits";
+const MAX_QUOTE_LENGTH = 200;
+
+function failureOf({ code, stdout, stderr }: Answer): Error {
+  const [said = ""] = `${stdout}\n${stderr}`.trim().split("\n");
+  return new Error(`nvidia-smi exited with code ${code}: ${said.slice(0, MAX_QUOTE_LENGTH)}`.replace(/[:.]\s*$/, ""));
+}
+
+function identify(table: ProcessTable, pid: number, listedName: string): GpuProcess {
+  const details = table.detailsOf(pid);
+  const owner = details && { uid: details.uid, user: userName(details.uid) };
+  return { pid, name: listedName || details?.name || "unknown", owner, occupants: occupantIdsOf(details) };
+}
+
+/** A row that cannot be read may be a process on any card that it does not rule out. */
+function processesOn(
+  card: ListedCard,
+  listed: readonly ListedProcess[],
+  table: ProcessTable,
+): GpuProcess[] | undefined {
+  const uuids = [card.uuid, ...card.slices.map((slice) => slice.uuid)];
+  const rows = listed.filter((row) => row.card === undefined || uuids.includes(row.card));
+  const processes = rows.flatMap((row) => (row.card && row.pid ? identify(table, row.pid, row.name) : []));
+  return processes.length === rows.length ? processes : undefined;
+}
+
+async function readCards(ask: Ask): Promise<GpuReading> {
+  const list = await ask("-L");
+  const { cards, lost: named } = parseList(`${list.stdout}\n${list.stderr}`);
+  const lost = Math.max(named, list.code === EXIT.cardOffTheBus ? 1 : 0);
+  if (cards.length === 0 && (lost > 0 || list.code === EXIT.noDevices)) return { kind: "cards", cards: [], lost };
+  if (cards.length === 0 || (list.code !== 0 && lost === 0)) throw failureOf(list);
+
+  /** Some drivers give up at a lost card, unless they are asked only about the others. */
+  async function query(question: string): Promise<string> {
+    const narrowed = lost > 0 ? await ask(question, CSV, "-i", cards.map(({ uuid }) => uuid).join(",")) : undefined;
+    const answer = narrowed?.code === 0 ? narrowed : await ask(question, CSV);
+    if (answer.code !== 0 && lost === 0) throw failureOf(answer);
+    return answer.stdout;
+  }
+  const figures = parseFigures(await query(`--query-gpu=${CARD_FIELDS.join(",")}`));
+  const processes = parseProcesses(await query(`--query-compute-apps=${PROCESS_FIELDS.join(",")}`));
+  const table = localTable();
+  return {
+    kind: "cards",
+    cards: cards.map((card) => ({
+      ...card,
+      ...figures.get(card.uuid),
+      processes: processesOn(card, processes, table),
+    })),
+    lost,
+  };
+}
+
+/** Finds GPUs through the nvidia-smi on `env`'s PATH. Each call to it has `deadlineMs` to answer. */
+export function nvidiaSmi(env: Environment, deadlineMs: number): GpuProbe {
+  function asker(signal: AbortSignal): Ask | undefined {
+    const program = process.platform === "linux" ? findProgram("nvidia-smi", env) : undefined;
+    return program === undefined ? undefined : (...args) => invoke({ program, env, deadlineMs, signal }, args);
+  }
+  return {
+    async read(signal) {
+      const ask = asker(signal);
+      if (!ask) return { kind: "absent", why: "nvidia-smi is not on PATH" };
+      return readCards(ask).catch((error) => ({ kind: "failed", why: messageOf(error) }));
+    },
+    async linkGroups(signal) {
+      // Links only guide the choice among free cards, so a machine that cannot tell has none.
+      const answer = await asker(signal)?.("topo", "-m").catch(() => undefined);
+      return parseLinkGroups(answer?.stdout ?? "");
+    },
+  };
+}
