@@ -1,0 +1,42 @@
+import { type CaseRow, formatParams } from "@tenure/evals/results";
+import { asText, promptText } from "@tenure/evals/suite";
+import { type CsvValue, csvRow } from "./csv.ts";
+import { reasonOf } from "./wording.ts";
+import type { Writer } from "./writer.ts";
+
+const COLUMNS: Readonly<Record<string, (row: CaseRow) => CsvValue>> = {
+  key: (row) => row.key,
+  eval: (row) => row.eval,
+  sample: (row) => row.sample,
+  target: (row) => row.target,
+  params: (row) => formatParams(row.params),
+  trial: (row) => row.trial,
+  outcome: (row) => row.outcome,
+  aggregate: (row) => row.aggregate,
+  prompt: (row) => promptText(row.prompt ?? []),
+  expected: (row) => asText(row.expected ?? ""),
+  response: (row) => row.response,
+  toolCalls: (row) => row.toolCalls && asText(row.toolCalls),
+  reasons: (row) => row.scores.map(reasonOf).join("\n"),
+  error: (row) => row.error,
+  attempts: (row) => row.attempts,
+  inputTokens: (row) => row.usage?.inputTokens,
+  outputTokens: (row) => row.usage?.outputTokens,
+  costUsd: (row) => row.costUsd,
+  judgeCostUsd: (row) => row.judgeCostUsd,
+  latencyMs: (row) => row.latencyMs,
+  firstTokenMs: (row) => row.firstTokenMs,
+  finishReason: (row) => row.finishReason,
+  tags: (row) => row.tags?.join(", "),
+  claim: (row) => row.claim,
+};
+
+/** A row for each case. Each axis also gets a column of its own, to pivot on. */
+export const writeCsv: Writer = async function* ({ results }, rows) {
+  const axes = [...new Set(results.flatMap(({ params }) => Object.keys(params)))];
+  yield csvRow([...Object.keys(COLUMNS), ...axes.map((axis) => `params.${axis}`)]);
+  for await (const row of rows) {
+    const cells = Object.values(COLUMNS).map((cellOf) => cellOf(row));
+    yield csvRow([...cells, ...axes.map((axis) => asText(row.params[axis]))]);
+  }
+};

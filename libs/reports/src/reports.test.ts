@@ -1,0 +1,184 @@
+import { printable } from "@tenure/contracts";
+import { Summary } from "@tenure/evals/results";
+import { parse } from "csv-parse/sync";
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { SaxesParser } from "saxes";
+import { describe, expect, it } from "vitest";
+import { csvRow, percent, REPORT_FORMATS, renderReport, resultsTable, targetsTable } from "./index.ts";
+import { caseRow, reportOf, summaryOf, TRICKY } from "./run.fixture.ts";
+
+const ROWS = [caseRow(1, "passed"), caseRow(2, "failed"), caseRow(3, "errored")];
+
+const PIECES = [...TRICKY, ..." \n\t\\`*_[]()<>|&~#$!=@,;\"'aé😀", "\r\n", "www.a.example", "https://a.example"];
+const anyText = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 4 });
+
+/** A failed case with `text` wherever a model or a user can put text. */
+const rowWith = (text) =>
+  caseRow(`s${text}`, "failed", {
+    ...{ eval: `e${text}`, target: `t${text}`, params: { axis: text }, response: text, error: text, tags: [text] },
+    scores: [{ scorer: text, outcome: "failed", value: 0, reason: text }],
+  });
+
+/** Every element of an XML document. It throws unless the document is well formed. */
+function elementsOf(xml) {
+  const elements = [];
+  const parser = new SaxesParser();
+  parser.on("opentag", ({ name, attributes }) => elements.push({ tag: name, text: "", ...attributes }));
+  parser.on("text", (text) => {
+    if (elements.length > 0) elements.at(-1).text += text;
+  });
+  parser.write(xml).close();
+  return elements;
+}
+
+const markdown = new MarkdownIt({ html: true, linkify: true });
+const tagsOf = (text) => markdown.render(text).match(/<\/?\w+/g);
+
+describe("every format", () => {
+  it.each(REPORT_FORMATS)("%s holds nothing that could drive a terminal", async (format) => {
+    const report = await reportOf(format, TRICKY.map(rowWith));
+    expect(report).toContain("=1+1");
+    expect(report).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
+  });
+
+  it.each(REPORT_FORMATS)("%s can be written for a run with no results", async (format) => {
+    expect(await reportOf(format, [])).not.toMatch(/undefined|NaN|Infinity/);
+  });
+
+  it.each(["jsonl", "csv", "junit", "md", "html"])(
+    "%s reads no row ahead, and ends a walk it leaves",
+    async (format) => {
+      const walk = { read: 0, ended: false };
+      function* rows() {
+        try {
+          while (walk.read < 100) yield caseRow(++walk.read, "failed");
+        } finally {
+          walk.ended = true;
+        }
+      }
+      for await (const part of renderReport(format, summaryOf(ROWS), rows())) if (part.includes("sums/3@small")) break;
+      expect(walk).toEqual({ read: 3, ended: true });
+    },
+  );
+});
+
+describe("json and jsonl", () => {
+  it("give back the summary and each row exactly", async () => {
+    const rows = [...ROWS, ...TRICKY.map(rowWith)];
+    const summary = JSON.parse(await reportOf("json", rows));
+    expect(summary).toEqual(summaryOf(rows));
+    expect(Summary.is(summary)).toBe(true);
+    expect((await reportOf("jsonl", rows)).trimEnd().split("\n").map(JSON.parse)).toEqual(rows);
+  });
+});
+
+describe("csv", () => {
+  it("has a row for each case and a column for each axis", async () => {
+    const measured = { params: { shots: 5 }, usage: { inputTokens: 3, outputTokens: 4 }, response: 'A, "b"\r\nc' };
+    expect(parse(await reportOf("csv", [caseRow(0, "passed", measured), ...ROWS]), { columns: true })).toMatchObject([
+      { "params.shots": "5", outputTokens: "4", response: measured.response, expected: "0", aggregate: "1" },
+      { key: "sums/1@small", prompt: "What is 1 + 0?", "params.shots": "" },
+      { outcome: "failed", reasons: "number failed: No number." },
+      { outcome: "errored", error: "HTTP 503", aggregate: "" },
+    ]);
+  });
+
+  it("marks what a spreadsheet would run as text, and leaves numbers alone", () => {
+    const formulas = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", " =A1", "\r\n=A1", "\tA1"];
+    expect(parse(csvRow(formulas))).toEqual([formulas.map((formula) => `'${formula}`)]);
+    expect(csvRow(["-7.5", -7, "a;=A1", null, true])).toBe('-7.5,-7,"a;=A1",,true\n');
+  });
+
+  it("keeps any text in its own cell", () => {
+    fc.assert(
+      fc.property(anyText, (text) => {
+        const [[cell, next], ...more] = parse(csvRow([`a${text.toWellFormed()}`, "b"]));
+        expect([printable(cell), next, more]).toEqual([printable(`a${text.toWellFormed()}`), "b", []]);
+      }),
+    );
+  });
+});
+
+describe("junit", () => {
+  it("tells failures from errors, and lists the cases that never ran", async () => {
+    const planned = (target, cases) => ({ eval: "sums", target, params: {}, cases, trials: 1 });
+    const notes = new Map([["hosted", { note: "API_KEY is not set.", skipped: true }]]);
+    const summary = summaryOf(ROWS, [planned("small", 4), planned("hosted", 1)], notes);
+    expect(elementsOf(await reportOf("junit", ROWS, summary))).toMatchObject([
+      { tag: "testsuites", tests: "5", failures: "1", errors: "2" },
+      { tag: "testsuite", name: "maths", skipped: "1" },
+      { tag: "properties" },
+      { name: "run", value: "run-1" },
+      { tag: "testcase", classname: "sums.small", name: "sums/1@small" },
+      { tag: "testcase", name: "sums/2@small" },
+      { tag: "failure", message: "No number.", text: expect.stringContaining("Response:\nIt is nothing.") },
+      { tag: "testcase", name: "sums/3@small" },
+      { tag: "error", message: "HTTP 503" },
+      { tag: "testcase", classname: "sums.small" },
+      { tag: "error", message: "This case has not run yet." },
+      { tag: "testcase", classname: "sums.hosted" },
+      { tag: "skipped", message: "API_KEY is not set." },
+    ]);
+  });
+
+  it("keeps any text as text", async () => {
+    const shape = elementsOf(await reportOf("junit", [rowWith("a")])).map(({ tag }) => tag);
+    await fc.assert(
+      fc.asyncProperty(anyText, async (text) => {
+        expect(elementsOf(await reportOf("junit", [rowWith(text)])).map(({ tag }) => tag)).toEqual(shape);
+      }),
+    );
+    expect(elementsOf(await reportOf("junit", [rowWith(TRICKY[1])])).at(-1).message).toBe(TRICKY[1]);
+  });
+
+  it("keeps the start and the end of a long response, and splits no character", async () => {
+    const response = `Start${"😀".repeat(100_000)}The end`;
+    const { text } = elementsOf(await reportOf("junit", [caseRow(1, "failed", { response })])).at(-1);
+    expect(text).toMatch(/Start😀+ \[…196,014 characters left out…\] 😀+The end/u);
+  });
+});
+
+describe("md", () => {
+  it("gives the figures, the way to finish, and the first cases that did not pass", async () => {
+    const failures = Array.from({ length: 12 }, (_, index) => caseRow(index + 4, "failed"));
+    const report = await reportOf("md", [...ROWS, ...failures]);
+    expect(report).toContain("15 cases: 1 passed, 13 failed, 1 errored.");
+    expect(report).toContain("| sums | small | 7.1% | 1.3% to 31.5% | 1 | 13 | 1 |");
+    expect(report).toContain("tenure eval --resume run-1");
+    expect(report.match(/^### /gm)).toHaveLength(10);
+    expect(report).toContain("the other 4 cases");
+  });
+
+  it("keeps any text as text", async () => {
+    const shape = tagsOf(await reportOf("md", [rowWith("a")]));
+    await fc.assert(
+      fc.asyncProperty(anyText, async (text) => {
+        expect(tagsOf(await reportOf("md", [rowWith(text)]))).toEqual(shape);
+      }),
+    );
+  });
+});
+
+describe("html", () => {
+  it("says what it leaves out of a very large run, and no failure is crowded out", async () => {
+    const passes = Array.from({ length: 10_001 }, (_, index) => caseRow(index, "passed", { prompt: undefined }));
+    const page = await reportOf("html", [...passes, caseRow("last", "failed")]);
+    expect(page.match(/<details class="case"/g)).toHaveLength(10_001);
+    expect(page.slice(-1500)).toMatch(/sums\/last.*lists 10,000 of the 10,001 passed cases/s);
+  });
+});
+
+describe("tables", () => {
+  it("have only the columns that say something", () => {
+    const titles = (table) => table.columns.map(({ title }) => title);
+    const rows = [0, 1].map((trial) => caseRow(1, trial ? "passed" : "failed", { trial, costUsd: 0.002 }));
+    const summary = summaryOf(rows, [{ eval: "sums", target: "small", params: {}, cases: 2, trials: 2 }]);
+    expect(titles(resultsTable(summary)).join()).toBe("Eval,Target,Pass rate,95% interval,pass@2,Passed,Failed");
+    expect(targetsTable(summary).rows).toEqual([["small", "50.0%", "met", "1", "1", "$0.0040"]]);
+  });
+
+  it("never round to all or none", () => {
+    expect([0, 0.00001, 0.99999, 1, null].map(percent)).toEqual(["0.0%", "0.1%", "99.9%", "100.0%", "–"]);
+  });
+});

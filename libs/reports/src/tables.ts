@@ -1,0 +1,76 @@
+import { formatDuration } from "@tenure/contracts";
+import type { Result, Summary, TargetResult, Totals } from "@tenure/evals/results";
+import { dollars, grouped, NO_FIGURE, percent, range, variantOf } from "./wording.ts";
+
+/** Cells as people read them, not yet escaped for any medium. */
+export interface Table {
+  readonly columns: readonly { readonly title: string; readonly numeric: boolean }[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+interface Column<Item> {
+  readonly title: string;
+  readonly numeric: boolean;
+  /** A column for which no item has a cell is left out. */
+  cell(item: Item): string | undefined;
+}
+
+const label = <Item>(title: string, cell: Column<Item>["cell"]): Column<Item> => ({ title, numeric: false, cell });
+const figure = <Item>(title: string, cell: Column<Item>["cell"]): Column<Item> => ({ title, numeric: true, cell });
+
+function tableOf<Item>(items: readonly Item[], columns: readonly Column<Item>[]): Table {
+  const used = columns.filter(({ cell }) => items.some((item) => cell(item) !== undefined));
+  return {
+    columns: used.map(({ title, numeric }) => ({ title, numeric })),
+    rows: items.map((item) => used.map(({ cell }) => cell(item) ?? NO_FIGURE)),
+  };
+}
+
+const unlessZero = (count: number, format = grouped): string | undefined => (count > 0 ? format(count) : undefined);
+
+const COUNTS: readonly Column<Totals>[] = [
+  figure("Passed", ({ passed }) => grouped(passed)),
+  figure("Failed", ({ failed }) => grouped(failed)),
+  figure("Errored", ({ errored }) => unlessZero(errored)),
+  figure("Skipped", ({ skipped }) => unlessZero(skipped)),
+  figure("Pending", ({ pending }) => unlessZero(pending)),
+];
+
+const latency = (ms: number | undefined): string | undefined => {
+  if (ms === undefined || ms === 0) return undefined;
+  return ms >= 1000 && ms < 60_000 ? `${(ms / 1000).toFixed(1)}s` : formatDuration(ms);
+};
+
+/** Of the many k that a summary has, a table shows the largest. */
+function passAtLargestK(results: readonly Result[]): Column<Result> {
+  const k = results.flatMap(({ passAtK = {} }) => Object.keys(passAtK)).reduce((most, k) => Math.max(most, +k), 1);
+  return figure(`pass@${k}`, ({ passAtK }) => passAtK && percent(passAtK[k]));
+}
+
+/** A row for each eval, target and value of the axes. */
+export const resultsTable = ({ results }: Summary): Table =>
+  tableOf<Result>(results, [
+    label("Eval", (result) => result.eval),
+    label("Target", variantOf),
+    figure("Pass rate", ({ passRate }) => percent(passRate)),
+    figure("95% interval", ({ interval }) => range(interval)),
+    passAtLargestK(results),
+    ...COUNTS,
+    figure("Median time", ({ latencyMs }) => latency(latencyMs?.p50)),
+    figure("p95 time", ({ latencyMs }) => latency(latencyMs?.p95)),
+  ]);
+
+/** A row for each target over the whole run, which is what the threshold applies to. */
+export const targetsTable = ({ targets, threshold }: Summary): Table =>
+  tableOf<TargetResult>(targets, [
+    label("Target", ({ target }) => target),
+    figure("Pass rate", ({ passRate }) => percent(passRate)),
+    label(`Threshold ${percent(threshold)}`, ({ passRate }) => {
+      if (threshold === undefined || passRate === null) return undefined;
+      return passRate >= threshold ? "met" : "missed";
+    }),
+    ...COUNTS,
+    figure("Tokens in", ({ inputTokens }) => unlessZero(inputTokens)),
+    figure("Tokens out", ({ outputTokens }) => unlessZero(outputTokens)),
+    figure("Cost", ({ costUsd }) => unlessZero(costUsd, dollars)),
+  ]);

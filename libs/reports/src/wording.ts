@@ -1,0 +1,79 @@
+import { plural } from "@tenure/contracts";
+import {
+  type CaseRow,
+  formatParams,
+  type Interval,
+  type Result,
+  type Score,
+  type Summary,
+} from "@tenure/evals/results";
+import { asText, promptText } from "@tenure/evals/suite";
+
+export const NO_FIGURE = "–";
+
+export const grouped = (count: number): string => count.toLocaleString("en-US");
+
+/** Rounding never turns one failure in ten thousand into 100%, nor one pass into 0%. */
+export function percent(share: number | null | undefined): string {
+  if (share === null || share === undefined) return NO_FIGURE;
+  const shown = share > 0 && share < 1 ? Math.min(0.999, Math.max(0.001, share)) : share;
+  return `${(shown * 100).toFixed(1)}%`;
+}
+
+export const range = (interval: Interval | null): string => interval?.map(percent).join(" to ") ?? NO_FIGURE;
+
+export const dollars = (usd: number): string => `$${usd > 0 && usd < 0.1 ? usd.toPrecision(2) : usd.toFixed(2)}`;
+
+/** A target, and the axis values at which it ran. */
+export function variantOf({ target, params }: Pick<Result, "target" | "params">): string {
+  const values = formatParams(params);
+  return values === "" ? target : `${target} (${values})`;
+}
+
+export const titleOf = ({ suite, run }: Summary): string => suite ?? `Run ${run}`;
+
+/** `120 cases: 90 passed, 28 failed, 2 errored.` */
+export function headline({ totals }: Summary): string {
+  const unusual = (["errored", "skipped", "pending"] as const).filter((name) => totals[name] > 0);
+  const counts = (["passed", "failed", ...unusual] as const).map((name) => `${grouped(totals[name])} ${name}`);
+  return `${plural(totals.cases, "case")}: ${counts.join(", ")}.`;
+}
+
+/** What a reader must know before trusting the figures. */
+export function caveatsOf({ run, status, targets }: Summary): string[] {
+  const notes = targets.flatMap(({ target, note }) => (note === undefined ? [] : [`${target}: ${note}`]));
+  if (status === "complete") return notes;
+  const advice = status === "running" ? "This run is still going." : `To finish it, run tenure eval --resume ${run}`;
+  return [`Incomplete: pass rates leave out errored and pending cases. ${advice}`, ...notes];
+}
+
+export const reasonOf = ({ scorer, outcome, reason }: Score): string =>
+  `${scorer} ${outcome}${reason === undefined ? "" : `: ${reason}`}`;
+
+/** Why a case did not pass, in one phrase. */
+export const causeOf = ({ error, scores }: CaseRow): string | undefined =>
+  error ?? scores.find(({ outcome }) => outcome !== "passed")?.reason;
+
+/** The start and the end of a long text, since an answer usually comes last. */
+export function abridged(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const half = Math.floor(length / 2);
+  const start = text.slice(0, half).replace(/[\ud800-\udbff]$/, "");
+  const end = text.slice(-half).replace(/^[\udc00-\udfff]/, "");
+  return `${start} […${plural(text.length - start.length - end.length, "character")} left out…] ${end}`;
+}
+
+/** The texts that a case has, each under its heading and abridged to `length`. */
+export function sectionsOf(row: CaseRow, length: number): (readonly [heading: string, text: string])[] {
+  const sections = {
+    Prompt: row.prompt && promptText(row.prompt),
+    Response: row.response,
+    "Tool calls": row.toolCalls?.map((call) => `${call.name}(${call.arguments})`).join("\n") || undefined,
+    Expected: row.expected === undefined ? undefined : asText(row.expected),
+    Scores: row.scores.map(reasonOf).join("\n") || undefined,
+    Error: row.error,
+  };
+  return Object.entries(sections).flatMap(([heading, text]) =>
+    typeof text === "string" ? [[heading, abridged(text, length)] as const] : [],
+  );
+}
