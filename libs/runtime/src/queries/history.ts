@@ -1,7 +1,7 @@
 import { claimOn, islandAggregate } from "@tenure/claims";
 import { type Recorded, streamName } from "@tenure/contracts";
 import { type Accepted, isAcceptedBy, type Moment, type Projection, trustAggregate, type View } from "@tenure/log";
-import { taskAggregate } from "@tenure/workflow";
+import { outputAggregate, taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
 import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
 
@@ -9,7 +9,7 @@ import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from 
 export const wholeLog: Projection = {
   name: "log",
   version: 1,
-  aggregates: [trustAggregate, ...fleetProjection.aggregates],
+  aggregates: [trustAggregate, ...fleetProjection.aggregates, outputAggregate],
 };
 
 export const HistoryEntry = t.type({

@@ -1,0 +1,3 @@
+export * from "./files.ts";
+export * from "./read.ts";
+export * from "./write.ts";

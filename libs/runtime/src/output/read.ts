@@ -1,0 +1,95 @@
+import type { Author } from "@tenure/contracts";
+import { isAcceptedBy, StoreError, streamProjection, type View } from "@tenure/log";
+import { isFinal, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
+import { type Context, scoped } from "../core/index.ts";
+import type { OutputFiles } from "./files.ts";
+
+/** A file rings no bell when it grows. */
+const FOLLOW_MS = 200;
+
+/** A fold sees one stream, so it is the reader who leaves out what a stranger wrote there. */
+const speaksFor = (task: Task | undefined, author: Author): boolean =>
+  author.role !== "user" || author.key === task?.submitter.key;
+
+async function* newsIn(view: View, task: Task | undefined): AsyncGenerator<OutputEvent["data"]> {
+  for await (const verdict of view.advance()) {
+    if (!isAcceptedBy(outputAggregate, verdict)) continue;
+    for (const { author, data } of verdict.events) if (speaksFor(task, author)) yield data;
+  }
+}
+
+export interface Reading {
+  readonly files?: OutputFiles | undefined;
+  /** Goes on until the task comes to rest, or this aborts. */
+  readonly follow?: AbortSignal | undefined;
+}
+
+/** A task's output: from this user's files where they have it, since those are whole, and otherwise from the log. */
+export async function* readOutput(
+  context: Context,
+  id: string,
+  { files, follow }: Reading,
+): AsyncGenerator<Uint8Array> {
+  const { log, fleet, clock } = context;
+  const view = log.replay(streamProjection(outputAggregate, id));
+  const offsets = new Map<number, number>();
+  const isInFile = (term: number): boolean => offsets.has(term) || files?.read(id, term, 0) !== undefined;
+
+  function* fromFiles(lastTerm: number): Generator<Uint8Array> {
+    for (let term = 1; term <= lastTerm; term++) {
+      for (;;) {
+        const offset = offsets.get(term) ?? 0;
+        const bytes = files?.read(id, term, offset);
+        if (!bytes?.length) break;
+        offsets.set(term, offset + bytes.length);
+        yield bytes;
+      }
+    }
+  }
+
+  for (;;) {
+    await fleet.catchUp();
+    const task = await fleet.state(taskAggregate, id);
+    if (!task) return;
+    for await (const { term, text } of newsIn(view, task)) {
+      if (isInFile(term)) continue;
+      yield* fromFiles(Math.min(term, task.term));
+      yield Buffer.from(text);
+    }
+    yield* fromFiles(task.term);
+    if (!follow || follow.aborted || isFinal(task)) return;
+    await clock.sleep(FOLLOW_MS, follow);
+  }
+}
+
+/** For whoever waits on a job on another host: passes on what reaches `output-<id>` while `work` runs, to the last. */
+export async function relayingOutput<A>(
+  { log, fleet, clock }: Context,
+  id: string,
+  onChunk: (chunk: Uint8Array) => void,
+  work: () => Promise<A>,
+): Promise<A> {
+  const task = await fleet.state(taskAggregate, id);
+  const view = await log.view(streamProjection(outputAggregate, id));
+
+  async function relay(signal: AbortSignal): Promise<void> {
+    try {
+      for await (const { text } of newsIn(view, task)) onChunk(Buffer.from(text));
+      if (!signal.aborted) await view.waitBeyond(view.position, signal);
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      await clock.sleep(FOLLOW_MS, signal);
+    }
+  }
+
+  return scoped(log.closed, async (signal, stop) => {
+    async function relayToTheEnd(): Promise<void> {
+      while (!signal.aborted) await relay(signal);
+      await relay(signal);
+    }
+    const [working, relaying] = [work().finally(stop), relayToTheEnd()];
+    await Promise.allSettled([working, relaying]);
+    await relaying;
+    return working;
+  });
+}

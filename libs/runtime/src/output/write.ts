@@ -1,0 +1,47 @@
+import { type Environment, redactor } from "@tenure/targets/secrets";
+import { taskAggregate } from "@tenure/workflow";
+import type { Context } from "../core/index.ts";
+import type { Output, OutputFiles } from "./files.ts";
+import { SharedOutput } from "./shared.ts";
+
+/** Where a job's output goes: to each of these that is given. */
+export interface Destinations {
+  readonly files?: OutputFiles | undefined;
+  /** The terminal, say. */
+  readonly echo?: ((chunk: Uint8Array) => void) | undefined;
+  /** For a remote or detached job: `output-<task>`, with the secrets of the job's environment hidden. */
+  readonly shared?: { readonly env: Environment } | undefined;
+}
+
+/** Opens the output of a live task. Close it before the step's end is recorded, so that a follower misses nothing. */
+export function openOutput(context: Context, task: string, { files, echo, shared }: Destinations): Output {
+  const term = context.fleet.peek(taskAggregate, task)?.term ?? 0;
+  const outputs = [
+    ...(files ? [files.open(task, term)] : []),
+    ...(shared ? [new SharedOutput(context, task, term, redactor(shared.env).text)] : []),
+  ];
+  return {
+    onChunk: (chunk) => {
+      for (const output of outputs) output.onChunk(chunk);
+      echo?.(chunk);
+    },
+    close: async () => {
+      await Promise.all(outputs.map((output) => output.close()));
+    },
+  };
+}
+
+/** Runs `work` with the task's output open. */
+export async function withOutput<A>(
+  context: Context,
+  task: string,
+  destinations: Destinations,
+  work: (output: Output) => Promise<A>,
+): Promise<A> {
+  const output = openOutput(context, task, destinations);
+  try {
+    return await work(output);
+  } finally {
+    await output.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { openRuntime } from "@tenure/runtime/open";
+import { openOutput, outputFiles, readOutput, relayingOutput, withOutput } from "@tenure/runtime/output";
+import { startTask, takeTask } from "@tenure/runtime/steps";
+import { cancel, MAX_OUTPUT_LENGTH } from "@tenure/workflow";
+import { expect, onTestFinished, test } from "vitest";
+import { temporaryFolder } from "../support/folders.ts";
+
+async function member(folder, name) {
+  const runtime = await openRuntime({ store: join(folder, "log.db"), env: { TENURE_HOME: join(folder, name) } });
+  onTestFinished(() => runtime.close());
+  return runtime;
+}
+
+async function aTask() {
+  const folder = temporaryFolder();
+  const runtime = await member(folder, "ann");
+  const chain = await startTask(runtime, { kind: "command", name: "job", steps: [{ name: "run" }], cwd: folder });
+  const print = (destinations, ...chunks) =>
+    withOutput(runtime, chain.id, destinations, async (output) => {
+      for (const chunk of chunks) output.onChunk(Buffer.from(chunk));
+    });
+  async function read(reading = {}) {
+    let text = "";
+    for await (const chunk of readOutput(runtime, chain.id, reading)) text += Buffer.from(chunk).toString();
+    return text;
+  }
+  return { folder, runtime, chain, print, read, files: outputFiles(runtime.home) };
+}
+
+const shared = { env: { HUB_TOKEN: "hub_0123456789abcdef" } };
+
+test("output comes once and in order, whether each owner wrote it to a file, the log or both", async () => {
+  const { runtime, chain, print, read, files } = await aTask();
+  for (const [index, destinations] of [{ files }, { shared }, { files, shared }].entries()) {
+    await print(destinations, `owner ${index}\n`);
+    await takeTask(runtime, chain.id, true);
+  }
+  expect(await read({ files })).toBe("owner 0\nowner 1\nowner 2\n");
+  expect(await read()).toBe("owner 1\nowner 2\n");
+});
+
+test("a secret stays out of the log, and a character whole, when a chunk ends inside it", async () => {
+  const { print, read } = await aTask();
+  await print({ shared }, "token hub_01234", "56789abcdef caf", [0xc3], [0xa9]);
+  expect(await read()).toBe("token [redacted] café");
+});
+
+test("past its cap the log keeps the start and the end, and counts what lies between", async () => {
+  const { print, read } = await aTask();
+  const lines = Array.from({ length: 100 }, () => `${"x".repeat(65_535)}\n`);
+  await print({ shared }, "start\n", ...lines, "end\n");
+  const text = await read();
+  const [gap, count] = /\n\[tenure: ([\d,]+) characters left out\]\n/.exec(text);
+  expect([text.slice(0, 6), text.slice(-4), text.length < MAX_OUTPUT_LENGTH]).toEqual(["start\n", "end\n", true]);
+  expect(text.length - gap.length + Number(count.replaceAll(",", ""))).toBe(100 * 65_536 + 10);
+});
+
+test("another user cannot put words into a task's output", async () => {
+  const { folder, chain, print, read } = await aTask();
+  const output = openOutput(await member(folder, "bob"), chain.id, { shared });
+  output.onChunk(Buffer.from("bob's\n"));
+  await output.close();
+  await print({ shared }, "ann's\n");
+  expect(await read()).toBe("ann's\n");
+});
+
+test("a follower reads until the task ends, and a waiter gets only what is new", async () => {
+  const { runtime, chain, print, read } = await aTask();
+  const followed = read({ follow: new AbortController().signal });
+  await print({ shared }, "before\n");
+  let relayed = "";
+  const relay = (chunk) => {
+    relayed += chunk;
+  };
+  await relayingOutput(runtime, chain.id, relay, async () => {
+    await print({ shared }, "during\n");
+    await expect.poll(() => relayed).toBe("during\n");
+    await print({ shared }, "last\n");
+  });
+  await chain.write(cancel("enough"))();
+  expect([relayed, await followed]).toEqual(["during\nlast\n", "before\nduring\nlast\n"]);
+});
