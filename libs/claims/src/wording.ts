@@ -70,7 +70,9 @@ export function whyWaiting(sites: readonly Site[], plan: QueuePlan, waiter: Wait
   if (turn?.kind !== "wait") return `${needs}; its turn has come`;
   if (turn.matching.length < (waiter.needs.islands ?? 1)) return `${needs}, but ${whyNoMatch(sites, waiter)}`;
   const nearest = turn.matching.slice(0, MOST_NAMED);
-  const earmark = plan.earmarks.find(({ task, island }) => task !== waiter.task && nearest[0]?.id === island);
+  const earmark = plan.earmarks.find(
+    ({ task, island }) => task !== waiter.task && nearest.some(({ id }) => id === island),
+  );
   return [
     needs,
     someOf(nearest.flatMap(obstaclesOn), ", "),
