@@ -69,9 +69,10 @@ export class Board {
       .slice(0, count);
     if (soonest.length < count) return undefined;
     const freeAt = soonest.at(-1)?.freeAt ?? 0;
+    const chosen = new Set(soonest.map(({ name }) => name));
     return {
       board: this,
-      units: soonest.map(({ name }) => name),
+      units: this.units.flatMap(({ name }) => (chosen.has(name) ? name : [])),
       missing: soonest.filter((unit) => unit.freeAt > 0).length,
       freeAt: freeAt === NO_LIMIT ? Number.POSITIVE_INFINITY : freeAt,
     };
