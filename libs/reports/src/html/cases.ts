@@ -6,17 +6,12 @@ import type { CaseRows } from "../writer.ts";
 
 /** These keep the page small enough for a browser. Each outcome has its own count, so passes crowd out no failure. */
 const MOST_CASES_PER_OUTCOME = 10_000;
-const PAGE_CHARACTERS = 40_000_000;
-const MOST_TEXT_CHARACTERS = 100_000;
+/** Texts are abridged much further once the page has passed `ROOMY_PAGE_CHARACTERS`. */
+const TEXT_CHARACTERS = { roomy: 50_000, tight: 1500 };
+const ROOMY_PAGE_CHARACTERS = 20_000_000;
 const GIST_CHARACTERS = 160;
 
 const OUTCOMES = Object.keys(Outcome.keys) as Outcome[];
-
-/** The fewer the cases, the more of each text is shown. Mostly just two of a case's texts are long. */
-function roomForAText({ totals }: Summary): number {
-  const listed = OUTCOMES.reduce((sum, outcome) => sum + Math.min(totals[outcome], MOST_CASES_PER_OUTCOME), 0);
-  return Math.min(MOST_TEXT_CHARACTERS, Math.floor(PAGE_CHARACTERS / (2 * listed)));
-}
 
 function filter(name: string, label: string, values: readonly string[]): Markup {
   const distinct = [...new Set(values)];
@@ -59,9 +54,14 @@ function caseOf(row: CaseRow, room: number): Markup {
 
 export async function* casesSection(summary: Summary, rows: CaseRows): AsyncGenerator<Markup> {
   yield markup`<section id="cases"><h2>Cases</h2>${filters(summary)}<div id="list" class="card">\n`;
-  const room = roomForAText(summary);
   const seen = { passed: 0, failed: 0, errored: 0, skipped: 0 };
-  for await (const row of rows) if (++seen[row.outcome] <= MOST_CASES_PER_OUTCOME) yield caseOf(row, room);
+  let written = 0;
+  for await (const row of rows) {
+    if (++seen[row.outcome] > MOST_CASES_PER_OUTCOME) continue;
+    const entry = caseOf(row, written < ROOMY_PAGE_CHARACTERS ? TEXT_CHARACTERS.roomy : TEXT_CHARACTERS.tight);
+    written += entry.source.length;
+    yield entry;
+  }
   const omissions = OUTCOMES.filter((outcome) => seen[outcome] > MOST_CASES_PER_OUTCOME).map(
     (outcome) =>
       markup`<p class="caveat">This page lists ${grouped(MOST_CASES_PER_OUTCOME)} of the ${grouped(seen[outcome])} ${outcome} cases. The csv and jsonl reports have them all.</p>`,

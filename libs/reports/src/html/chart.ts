@@ -23,7 +23,7 @@ function bar(result: Result, threshold: number | undefined): Markup {
   return markup`<span class="name">${variantOf(result)}</span>
 <svg height="28" role="img" aria-label="${percent(passRate)}, ${reading}">${TICKS.map((tick) => rule("tick", tick))}
 ${marks(result)}${threshold !== undefined && rule("threshold", threshold)}</svg>
-<b>${passRate !== null && percent(passRate)}</b><span class="quiet reading">${reading}</span>\n`;
+<b>${percent(passRate)}</b><span class="quiet reading">${reading}</span>\n`;
 }
 
 /** A bar for each result, under its eval. */

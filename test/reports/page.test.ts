@@ -1,0 +1,86 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { caseRow, reportOf, TRICKY } from "@tenure/reports/fixture";
+import { expect, it } from "vitest";
+import { describeInBrowser, visit } from "../support/browser.ts";
+import { temporaryFolder } from "../support/folders.ts";
+
+async function open(rows, options = {}) {
+  const file = join(temporaryFolder(), "report.html");
+  writeFileSync(file, await reportOf("html", rows));
+  return visit(pathToFileURL(file).href, options);
+}
+
+/** Of 60 samples, `small` passes 15 and `large` 45. They settle in reverse order. */
+const ROWS = Object.entries({ small: 15, large: 45 })
+  .flatMap(([target, passes]) =>
+    Array.from({ length: 60 }, (_, index) => caseRow(index + 1, index < passes ? "passed" : "failed", { target })),
+  )
+  .reverse();
+
+describeInBrowser("the HTML report", () => {
+  it("draws each pass rate and its interval to scale, and asks for nothing else", async () => {
+    const { page, requests, problems } = await open(ROWS);
+    const chart = page.getByRole("img", { name: "75.0%, 62.8% to 84.2%" });
+    const [scale, bar, interval] = await chart.evaluate((svg) => [
+      svg.clientWidth,
+      svg.querySelector(".bar").width.baseVal.value,
+      ["x1", "x2"].map((end) => svg.querySelector(".interval")[end].baseVal.value),
+    ]);
+    expect([bar, ...interval].map((x) => Math.round((100 * x) / scale))).toEqual([75, 63, 84]);
+    expect([requests, problems]).toEqual([[page.url()], []]);
+  });
+
+  it("lists cases by sample, and narrows them by grid cell, outcome and text", async () => {
+    const { page } = await open(ROWS);
+    const cases = page.locator(".case");
+    expect(await cases.count()).toBe(100);
+    await page.getByRole("button", { name: "Show more" }).click();
+    expect(await cases.count()).toBe(120);
+    const samples = await cases.evaluateAll((all) => all.map(({ dataset }) => Number(dataset.sample)));
+    expect(samples).toEqual(samples.toSorted((a, b) => a - b));
+
+    await page.getByRole("link", { name: "45 of 60" }).click();
+    expect(await cases.count()).toBe(60);
+    await page.getByLabel("Outcome").selectOption("failed");
+    expect(await page.locator("output").innerText()).toBe("15 of 120");
+    await page.getByRole("searchbox").fill("what is 52 +");
+    await cases.click();
+    expect(await page.locator("dd").allInnerTexts()).toEqual([
+      "What is 52 + 0?",
+      "It is nothing.",
+      "52",
+      "number failed: No number.",
+    ]);
+  });
+
+  it("shows a model's text, and a user's names, as text", async () => {
+    const [text] = TRICKY;
+    const row = caseRow(text, "failed", { eval: text, target: text, params: { [text]: text }, response: text });
+    const { page, requests, problems } = await open([row, caseRow(1, "passed")]);
+    await page.getByRole("link", { name: "0 of 1" }).click();
+    await page.locator(".case").click();
+    expect(await page.locator("dd").nth(1).innerText()).toBe(text);
+    expect(await page.locator("body script, img").count()).toBe(0);
+    expect([await page.title(), requests.length, problems]).toEqual(["maths · Tenure", 1, []]);
+  });
+
+  it("can be read where scripts are forbidden", async () => {
+    const { page } = await open(ROWS, { javaScriptEnabled: false });
+    expect(await page.locator(".case:visible").count()).toBe(120);
+    expect(await page.locator("#filters").isVisible()).toBe(false);
+  });
+
+  it("fits a phone, and follows its light or dark setting", async () => {
+    const long = caseRow(1, "failed", { target: "t".repeat(150), response: "x".repeat(5000) });
+    const { page } = await open([...ROWS, long], { viewport: { width: 375, height: 700 } });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+    const brightness = async (colorScheme) => {
+      await page.emulateMedia({ colorScheme });
+      return page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+    };
+    expect(await brightness("light")).toBeGreaterThan(200);
+    expect(await brightness("dark")).toBeLessThan(50);
+  });
+});
