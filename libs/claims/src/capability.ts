@@ -3,6 +3,7 @@ import {
   type Author,
   type Decision,
   type EventOf,
+  idOf,
   oneOf,
   PositiveCount,
   ProcessRef,
@@ -35,6 +36,8 @@ export type Capabilities = t.TypeOf<typeof Capabilities>;
 const events = {
   HostAnnounced: t.type({ sequence: PositiveCount, capabilities: Capabilities }),
   IslandMeasured: Measurement,
+  /** Anyone may report that the worker of announcement `sequence` has stopped pulsing. The host is then down. */
+  HostFellSilent: t.type({ sequence: PositiveCount, evidence: t.string }),
 };
 export type HostEvent = EventOf<typeof events>;
 
@@ -43,6 +46,8 @@ export interface Host {
   readonly key?: string;
   readonly sequence: number;
   readonly capabilities: Capabilities;
+  /** It has been reported silent since its latest announcement. */
+  readonly silent?: boolean | undefined;
   /** By island id. */
   readonly figures: ReadonlyMap<string, Figures>;
 }
@@ -50,8 +55,16 @@ export interface Host {
 export const speaksFor = (author: Author, hostKey: string | undefined): boolean =>
   author.speaksForAnyHost || hostKey === undefined || author.key === hostKey;
 
+function fellSilent(host: Host, sequence: number, problem: string): E.Either<Refusal, Host> {
+  return host.capabilities.worker && sequence === host.sequence
+    ? E.right({ ...host, silent: true, capabilities: { ...host.capabilities, state: "down", problem } })
+    : refuse("superseded", "The host has no worker, or has made a later announcement.");
+}
+
 function evolve(host: Host, event: Recorded<HostEvent>): E.Either<Refusal, Host> {
-  if (!speaksFor(event.author, host.key)) {
+  if (event.type === "HostFellSilent") return fellSilent(host, event.data.sequence, event.data.evidence);
+  // A key that was enrolled for this host takes it over from whichever key spoke for it before.
+  if (!speaksFor(event.author, host.key) && event.author.host !== idOf(event.stream)) {
     return refuse("not-the-host", "Another key speaks for this host. Set TENURE_HOST to a name of this host's own.");
   }
   switch (event.type) {
@@ -60,6 +73,7 @@ function evolve(host: Host, event: Recorded<HostEvent>): E.Either<Refusal, Host>
         ? E.right({
             ...host,
             key: event.author.key,
+            silent: undefined,
             sequence: event.data.sequence,
             capabilities: event.data.capabilities,
           })
@@ -74,7 +88,7 @@ function evolve(host: Host, event: Recorded<HostEvent>): E.Either<Refusal, Host>
 
 export const hostAggregate: Aggregate<Host, HostEvent> = {
   category: "host",
-  version: 1,
+  version: 2,
   events,
   initial: { sequence: 0, capabilities: { state: "down", tags: [] }, figures: new Map() },
   evolve,

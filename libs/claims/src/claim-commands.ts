@@ -52,6 +52,12 @@ export const occupy =
       ? NOTHING
       : write({ type: "ClaimOccupied", data: { claim, epoch, occupant } });
 
+/** Written even for an occupant that the claim does not list, so that its entry cannot land late. */
+export const vacated =
+  ({ claim, epoch }: Fence, occupant: string): IslandCommand =>
+  (island) =>
+    claimOn(island, claim) ? write({ type: "ClaimVacated", data: { claim, epoch, gone: [occupant] } }) : NOTHING;
+
 /** Gives back a claim in either state. `gone` names the occupants that the holder has seen gone. */
 export const release =
   (id: string, holder: ProcessRef, gone: readonly string[], reason: string): IslandCommand =>
@@ -81,7 +87,7 @@ export const strand =
   (island) => {
     const claim = claimOn(island, id);
     const named = claim?.stranded?.survivors;
-    const isNews = !named || (named.length === 0 && survivors.length > 0);
+    const isNews = !named || claim?.stranded?.bySilence || (named.length === 0 && survivors.length > 0);
     return claim?.state === "active" && isNews
       ? write({ type: "ClaimStranded", data: { claim: id, epoch: claim.epoch, why, survivors } })
       : NOTHING;

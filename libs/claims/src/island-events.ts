@@ -68,12 +68,16 @@ export const islandEvents = {
   /** With `heldUntil` it is a detached hold, which belongs to its key and not to a process. */
   ClaimCommitted: struct(fenced, { heldUntil: Instant }),
   ClaimOccupied: t.type({ ...fenced, occupant: Occupant }),
+  /** The host has seen these occupants gone, which a holder on another host cannot. The claim goes on. */
+  ClaimVacated: t.type({ ...fenced, gone: Strings }),
   /** `gone` holds the ids of the occupants that its author saw gone. */
   ClaimReleased: t.type({ ...fenced, gone: Strings, reason: t.string }),
   ClaimReaped: t.type({ ...fenced, gone: Strings, cause: ReapCause, evidence: t.string }),
   /** Asks the holder and the host to end the claim. Only with `force` does it free anything itself. */
   ClaimRevoked: t.type({ ...fenced, reason: t.string, force: t.boolean }),
   /** It should end, or cannot be vouched for, and yet its occupants have not been seen gone. */
-  ClaimStranded: t.type({ ...fenced, why: t.string, survivors: t.readonlyArray(Survivor) }),
+  ClaimStranded: struct({ ...fenced, why: t.string, survivors: t.readonlyArray(Survivor) }, { bySilence: t.boolean }),
+  /** Its host is back from a silence, so it is no longer stranded. */
+  ClaimVouched: t.type({ ...fenced, evidence: t.string }),
 };
 export type IslandEvent = EventOf<typeof islandEvents>;

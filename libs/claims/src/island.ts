@@ -28,7 +28,7 @@ export interface Claim extends Reservation {
   readonly heldUntil?: number;
   readonly occupants: readonly Occupant[];
   readonly revoked?: { readonly by: string; readonly reason: string };
-  readonly stranded?: { readonly why: string; readonly survivors: readonly Survivor[] };
+  readonly stranded?: { readonly why: string; readonly survivors: readonly Survivor[]; readonly bySilence?: boolean };
 }
 
 export interface Island {
@@ -69,7 +69,7 @@ const isAdministrator = (author: Author): boolean => author.role === "administra
 
 function announced(island: Island, { author, data: inventory }: Event<"IslandAnnounced">): Next {
   const host = island.inventory?.host ?? inventory.host;
-  if (host !== inventory.host || !speaksFor(author, island.hostKey)) {
+  if (host !== inventory.host || !(speaksFor(author, island.hostKey) || author.host === host)) {
     return refuse("not-the-host", `That island belongs to host ${host}. Choose another name.`);
   }
   const names = new Set(inventory.units.map((unit) => unit.name));
@@ -125,7 +125,8 @@ function vacated(island: Island, claim: Claim, gone: readonly string[]): Next {
     : refuse("occupied", `Claim ${shortId(claim.claim)} has an occupant that was not seen gone.`);
 }
 
-type ActiveEvent = Event<"ClaimOccupied" | "ClaimReleased" | "ClaimReaped" | "ClaimRevoked" | "ClaimStranded">;
+type ReservationEvent = "ClaimReserved" | "ClaimAbandoned" | "ClaimCommitted";
+type ActiveEvent = Event<Exclude<IslandEvent["type"], `Island${string}` | ReservationEvent>>;
 
 function evolveActive(island: Island, event: ActiveEvent): Next {
   const claim = claimOn(island, event.data.claim);
@@ -139,6 +140,10 @@ function evolveActive(island: Island, event: ActiveEvent): Next {
       if (!isHolder && !isHost) return notHolder(claim);
       if (claim.revoked) return refuse("revoked", `The claim was revoked by ${claim.revoked.by}.`);
       return changed(island, claim, { occupants: [...claim.occupants, event.data.occupant] });
+    case "ClaimVacated": {
+      const occupants = claim.occupants.filter(({ id }) => !event.data.gone.includes(id));
+      return isHost ? changed(island, claim, { occupants }) : NOT_THE_HOST;
+    }
     case "ClaimReleased":
       return isHolder ? vacated(island, claim, event.data.gone) : notHolder(claim);
     case "ClaimReaped":
@@ -149,8 +154,12 @@ function evolveActive(island: Island, event: ActiveEvent): Next {
       return isAdministrator(author)
         ? freed(island, claim)
         : refuse("not-administrator", "Only an administrator may free a claim unseen.");
-    case "ClaimStranded":
-      return changed(island, claim, { stranded: { why: event.data.why, survivors: event.data.survivors } });
+    case "ClaimStranded": {
+      const { why, survivors, bySilence } = event.data;
+      return changed(island, claim, { stranded: { why, survivors, ...(bySilence && { bySilence }) } });
+    }
+    case "ClaimVouched":
+      return isHolder || isHost ? changed(island, claim, { stranded: undefined }) : NOT_THE_HOST;
   }
 }
 
@@ -187,7 +196,7 @@ function evolve(island: Island, event: Recorded<IslandEvent>): Next {
 /** The reservation fold. Every rule that keeps two claims off one unit is in this file. */
 export const islandAggregate: Aggregate<Island, IslandEvent> = {
   category: "island",
-  version: 1,
+  version: 2,
   events: islandEvents,
   initial: { epoch: 0, claims: [] },
   evolve,

@@ -11,6 +11,8 @@ export interface Author {
   readonly key: string;
   readonly name: string;
   readonly role: Role;
+  /** The host that an administrator enrolled this key to speak for. */
+  readonly host?: string;
   /** True while the store belongs to one machine, where file permissions admit the users. */
   readonly speaksForAnyHost: boolean;
 }

@@ -5,15 +5,16 @@ import {
   type Decision,
   type DomainEvent,
   type Position,
+  type Recorded,
   streamName,
   TenureError,
 } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
 import { type Identity, isSignedBy, type SignatureCheck } from "./identity.ts";
-import { type Moment, type Projection, streamProjection } from "./projection.ts";
+import { isAcceptedBy, type Moment, type Projection, streamProjection } from "./projection.ts";
 import type { SnapshotCache } from "./snapshots.ts";
-import type { EventStore } from "./store.ts";
-import { authorFor, type Judge } from "./stream-fold.ts";
+import { type EventStore, orThrow } from "./store.ts";
+import { authorFor, foldRecord, type Judge, newFold } from "./stream-fold.ts";
 import { accepted, type Outcome, type TransactOptions, transact } from "./transact.ts";
 import { authorAt, isOpen, TRUST_STREAM, type Trust, type TrustEvent, trustAggregate } from "./trust.ts";
 import { Turns } from "./turns.ts";
@@ -87,6 +88,24 @@ export class Log {
   /** A view before the first event, for callers that `advance` or `follow` through all of history. */
   replay(projection: Projection): View {
     return new View(this.source, { ...projection, snapshotEvery: undefined });
+  }
+
+  /** The accepted events among a stream's last few records, for a stream whose older ones the store may drop. */
+  async tail<State, Event extends DomainEvent>(
+    aggregate: Aggregate<State, Event>,
+    id: string,
+    limit: number,
+  ): Promise<Recorded<Event>[]> {
+    // One more is read, for its hash: the first to be judged must chain to it.
+    const query = { direction: "backwards", limit: limit + 1 } as const;
+    const { records } = await orThrow(this.store.readStream(streamName(aggregate, id), query));
+    const judge = await this.judgeThrough(records[0]?.position ?? 0);
+    const fold = newFold(aggregate.initial);
+    return records
+      .toReversed()
+      .flatMap((record) => foldRecord(aggregate, fold, record, judge))
+      .flatMap((verdict) => (isAcceptedBy(aggregate, verdict) ? verdict.events : []))
+      .slice(-limit);
   }
 
   /** Founds the store under this key, unless someone already has. */

@@ -2,12 +2,14 @@ import {
   type Aggregate,
   type Author,
   type EventOf,
+  Id,
   oneOf,
   type Position,
   type Recorded,
   type Refusal,
   type Role,
   refuse,
+  struct,
 } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
 import * as t from "io-ts";
@@ -21,7 +23,7 @@ const events = {
   /** Its author is the first administrator. While a store is `open`, a new key may enrol itself as a user. */
   StoreFounded: t.type({ name: t.string, open: t.boolean }),
   /** For a key that is already enrolled, this changes its name or role from here on. */
-  KeyEnrolled: t.type({ key: Key, name: t.string, role: oneOf("administrator", "worker", "user") }),
+  KeyEnrolled: struct({ key: Key, name: t.string, role: oneOf("administrator", "worker", "user") }, { host: Id }),
   KeyRevoked: t.type({ key: Key, reason: t.string }),
   /** The store now serves a fleet: only administrators enrol, and each host speaks for itself. */
   EnrolmentClosed: t.type({}),
@@ -32,6 +34,7 @@ export interface Enrolment {
   readonly position: Position;
   readonly name: string;
   readonly role: Role;
+  readonly host?: string | undefined;
   readonly byAdministrator: boolean;
 }
 
@@ -61,7 +64,9 @@ export function enrolmentAt(trust: Trust, key: string, position: Position = NOW)
 
 export function authorAt(trust: Trust, key: string, position: Position = NOW): Author | undefined {
   const enrolment = enrolmentAt(trust, key, position);
-  return enrolment && { key, name: enrolment.name, role: enrolment.role, speaksForAnyHost: isOpen(trust, position) };
+  if (!enrolment) return undefined;
+  const { name, role, host } = enrolment;
+  return { key, name, role, ...(host && { host }), speaksForAnyHost: isOpen(trust, position) };
 }
 
 const isAdministrator = (trust: Trust, key: string): boolean => enrolmentAt(trust, key)?.role === "administrator";
@@ -99,8 +104,10 @@ function evolve(trust: Trust, event: Recorded<TrustEvent>): E.Either<Refusal, Tr
     return refuse("not-administrator", "Only an administrator's key may change who is trusted.");
   }
   switch (event.type) {
-    case "KeyEnrolled":
-      return enrol(trust, event.data.key, { position, name: event.data.name, role: event.data.role, byAdministrator });
+    case "KeyEnrolled": {
+      const { key, name, role, host } = event.data;
+      return enrol(trust, key, { position, name, role, ...(byAdministrator && host && { host }), byAdministrator });
+    }
     case "KeyRevoked": {
       const known = trust.keys.get(event.data.key);
       return known && known.revokedAt === undefined
@@ -114,7 +121,7 @@ function evolve(trust: Trust, event: Recorded<TrustEvent>): E.Either<Refusal, Tr
 
 export const trustAggregate: Aggregate<Trust, TrustEvent> = {
   category: TRUST_STREAM,
-  version: 1,
+  version: 2,
   events,
   initial: { openUntil: 0, keys: new Map() },
   evolve,

@@ -34,7 +34,7 @@ export const takeOver =
 export const waitStep =
   (tenancy: Tenancy, reason: string): TaskCommand =>
   (task) =>
-    task?.status === "Waiting" && task.term === tenancy.term
+    task?.status === "Waiting" && task.term === tenancy.term && !task.silent
       ? write()
       : write({ type: "StepWaiting", data: { ...tenancy, reason } });
 
@@ -57,6 +57,11 @@ export const cancel =
   (reason: string): TaskCommand =>
   (task) =>
     task?.status === "Cancelled" ? write() : write({ type: "TaskCancelled", data: { reason } });
+
+export const reportSilentOwner =
+  (term: number, evidence: string): TaskCommand =>
+  (task) =>
+    task?.silent ? write() : write({ type: "OwnerFellSilent", data: { term, evidence } });
 
 export const orphan =
   (term: number, evidence: string): TaskCommand =>

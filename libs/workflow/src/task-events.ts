@@ -47,6 +47,8 @@ export const taskEvents = {
   StepDone: t.type(owned),
   StepFailed: t.type({ ...owned, reason: t.string }),
   TaskCancelled: t.type({ reason: t.string }),
+  /** The owner of a Waiting task has stopped pulsing. The queue passes over it until it says again that it waits. */
+  OwnerFellSilent: t.type({ term: PositiveCount, evidence: t.string }),
   /** Its owner was found dead. */
   TaskOrphaned: t.type({ term: PositiveCount, evidence: t.string }),
   /** Leaves a final state, to go on from the first step that is not done. */

@@ -30,6 +30,8 @@ export interface Task {
   readonly owner?: { readonly key: string; readonly process: ProcessRef } | undefined;
   /** Its place in the queue, while it is Waiting. */
   readonly arrival?: Position | undefined;
+  /** While it is Waiting: its owner has been reported silent, so it holds nobody up. */
+  readonly silent?: boolean | undefined;
   readonly placements: readonly Placement[];
 }
 
@@ -50,7 +52,16 @@ const hasEnded = (task: Task): Next => refuse("ended", `The task is already ${ta
 
 function moved(task: Task, status: TaskStatus, event: Recorded<TaskEvent>, changes: Partial<Task> = {}): Next {
   const since = status === task.status ? task.since : event.recordedAt;
-  return E.right({ ...task, status, since, reason: undefined, arrival: undefined, placements: [], ...changes });
+  return E.right({
+    ...task,
+    status,
+    since,
+    reason: undefined,
+    arrival: undefined,
+    silent: undefined,
+    placements: [],
+    ...changes,
+  });
 }
 
 function submitted({
@@ -105,6 +116,11 @@ function evolve(task: Task | undefined, event: Recorded<TaskEvent>): Next {
       return mayManage(task, author) || author.key === task.owner?.key
         ? moved(task, "Cancelled", event, { reason: event.data.reason })
         : notYours(task);
+    case "OwnerFellSilent":
+      if (author.role === "user") return notYours(task);
+      return task.status === "Waiting" && event.data.term === task.term
+        ? E.right({ ...task, silent: true })
+        : refuse("not-waiting", "The task no longer waits under that owner.");
     case "TaskOrphaned":
       if (!mayManage(task, author) && author.role !== "worker" && !author.speaksForAnyHost) return notYours(task);
       if (event.data.term !== task.term) return refuse("not-owner", "The task has a new owner.");

@@ -1,4 +1,11 @@
-import { type Island, type IslandCommand, islandAggregate } from "@tenure/claims";
+import {
+  type Dispatch,
+  type DispatchCommand,
+  dispatchAggregate,
+  type Island,
+  type IslandCommand,
+  islandAggregate,
+} from "@tenure/claims";
 import type { Clock } from "@tenure/contracts";
 import type { Machine } from "@tenure/host";
 import type { Log, Outcome, TransactOptions, View } from "@tenure/log";
@@ -27,3 +34,10 @@ export const changeTask = (
   command: TaskCommand,
   options?: TransactOptions,
 ): Promise<Outcome<Task | undefined>> => log.transact(fleet, taskAggregate, id, command, options);
+
+export const changeJob = (
+  { log, fleet }: Context,
+  id: string,
+  command: DispatchCommand,
+  options?: TransactOptions,
+): Promise<Outcome<Dispatch | undefined>> => log.transact(fleet, dispatchAggregate, id, command, options);

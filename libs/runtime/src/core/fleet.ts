@@ -1,4 +1,4 @@
-import { type Claim, claimOn, type Fleet, hostAggregate, islandAggregate } from "@tenure/claims";
+import { type Claim, claimOn, dispatchAggregate, type Fleet, hostAggregate, islandAggregate } from "@tenure/claims";
 import { idOf, type Position, TenureError, type Waiter } from "@tenure/contracts";
 import { type Accepted, isAcceptedBy, type Moment, type Projection, type Row, type View } from "@tenure/log";
 import { isFinal, type Task, taskAggregate, waiterOf } from "@tenure/workflow";
@@ -36,7 +36,7 @@ function rows(append: Accepted): Row[] {
 export const fleetProjection: Projection = {
   name: "fleet",
   version: 1,
-  aggregates: [hostAggregate, islandAggregate, taskAggregate],
+  aggregates: [hostAggregate, islandAggregate, taskAggregate, dispatchAggregate],
   snapshotEvery: 256,
   rows,
 };
@@ -86,6 +86,6 @@ export function tasksOf(view: View, prefix = ""): [id: string, task: Task][] {
 export function waitersOf(view: View): Waiter[] {
   const served = new Set(liveClaims(view).flatMap(({ claim }) => (claim.stranded ? [] : (claim.task ?? []))));
   return liveTasks(view).flatMap(
-    ([id, task]) => (task.status === "Waiting" && !served.has(id) && waiterOf(id, task)) || [],
+    ([id, task]) => (task.status === "Waiting" && !task.silent && !served.has(id) && waiterOf(id, task)) || [],
   );
 }
