@@ -37,7 +37,13 @@ export class Story {
     if (E.isLeft(decision)) return decision.left.code;
     let state = this.state;
     for (const event of decision.right) {
-      const stamp = { author: by, time: this.time, recordedAt: this.time, position: ++this.position };
+      const stamp = {
+        stream: `${this.aggregate.category}-box`,
+        author: by,
+        time: this.time,
+        recordedAt: this.time,
+        position: ++this.position,
+      };
       const next = this.aggregate.evolve(state, { ...event, ...stamp });
       if (E.isLeft(next)) return next.left.code;
       state = next.right;

@@ -17,10 +17,10 @@ export const holderOf = (claim: Claim): Speaker => ({ process: claim.holder, key
 export const workerOf = (host: Host | undefined): Speaker | undefined =>
   host?.key && host.capabilities.worker ? { process: host.capabilities.worker, key: host.key } : undefined;
 
-/** The process on the island's host that answers for a claim's job: the holder if it is there, or else the worker. */
+/** The process on the island's host that answers for a claim's job: the worker, or else a holder that is there. */
 export function keeperOf(claim: Claim, hostId: string | undefined, host: Host | undefined): Speaker | undefined {
   if (claim.state !== "active" || claim.heldUntil !== undefined) return undefined;
-  return claim.holder.host === hostId ? holderOf(claim) : workerOf(host);
+  return workerOf(host) ?? (claim.holder.host === hostId ? holderOf(claim) : undefined);
 }
 
 export const strandForSilence =
