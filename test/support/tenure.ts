@@ -1,5 +1,5 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { temporaryFolder } from "./folders.ts";
@@ -47,6 +47,15 @@ export function start(program: string, args: readonly string[], options: SpawnOp
   return { child, output, exited, done, shows };
 }
 
+/** No test may see this machine's own GPUs, so an nvidia-smi that finds none goes in front of a real one. */
+function pathWithoutGpus(folder: string): string {
+  const { PATH = "" } = process.env;
+  if (!PATH.split(":").some((each) => existsSync(join(each, "nvidia-smi")))) return PATH;
+  mkdirSync(join(folder, ".bin"));
+  writeFileSync(join(folder, ".bin/nvidia-smi"), "#!/bin/sh\necho No devices were found; exit 6", { mode: 0o755 });
+  return `${join(folder, ".bin")}:${PATH}`;
+}
+
 /** One person at the built command, with a working folder and a home of their own that last for one test. */
 export function newUser(extraEnv: Record<string, string> = {}) {
   const folder = temporaryFolder();
@@ -57,6 +66,7 @@ export function newUser(extraEnv: Record<string, string> = {}) {
     TENURE_HOME: home,
     TENURE_SYSTEM_DIR: join(folder, ".system"),
     TENURE_DEBUG: "1",
+    PATH: pathWithoutGpus(folder),
     ...extraEnv,
   };
   const startCommand = (...args: string[]) => start(process.execPath, [COMMAND, ...args], { cwd: folder, env });

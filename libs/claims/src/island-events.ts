@@ -21,6 +21,8 @@ export const Unit = struct(
     uuid: t.string,
     /** What stands for it in CUDA_VISIBLE_DEVICES. */
     device: t.string,
+    /** For a MIG slice, the UUID of its card. */
+    sliceOf: t.string,
     /** Units with the same value are joined by a fast link. */
     linkGroup: Count,
     /** Why it is not on offer. */
@@ -29,12 +31,11 @@ export const Unit = struct(
 );
 export type Unit = t.TypeOf<typeof Unit>;
 
-export const Inventory = t.type({
-  host: Id,
-  kind: oneOf("gpu", "declared"),
-  tags: Strings,
-  units: t.readonlyArray(Unit),
-});
+export const Inventory = struct(
+  { host: Id, kind: oneOf("gpu", "declared"), tags: Strings, units: t.readonlyArray(Unit) },
+  /** As the driver names it. */
+  { model: t.string },
+);
 export type Inventory = t.TypeOf<typeof Inventory>;
 
 export const Reservation = struct(

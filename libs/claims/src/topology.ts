@@ -3,8 +3,12 @@ import * as t from "io-ts";
 
 export const UnitUse = struct(
   { unit: t.string, use: oneOf("idle", "busy", "unknown") },
-  /** Processes on the unit that belong to no claim. */
-  { foreign: t.readonlyArray(Survivor) },
+  {
+    /** Processes on the unit that belong to no claim. */
+    foreign: t.readonlyArray(Survivor),
+    /** Why its use is unknown. */
+    why: t.string,
+  },
 );
 export type UnitUse = t.TypeOf<typeof UnitUse>;
 
@@ -32,7 +36,9 @@ export function measured(figures: Figures, measurement: Measurement, time: numbe
   const units = new Map(figures.units);
   for (const seen of measurement.units ?? []) {
     const known = units.get(seen.unit);
-    units.set(seen.unit, { ...seen, since: known?.use === seen.use ? known.since : time });
+    // Going from a claim's use to an outsider's is a change too.
+    const goesOn = known?.use === seen.use && !known.foreign === !seen.foreign;
+    units.set(seen.unit, { ...seen, since: goesOn ? known.since : time });
   }
   const { load = figures.load, latencyMs = figures.latencyMs, resident = figures.resident } = measurement;
   return { load, latencyMs, resident, units };

@@ -1,6 +1,7 @@
 import { formatMemory, type Needs, plural, shortId, type Waiter } from "@tenure/contracts";
 import { type Asker, failedFilter, leastUnits, type Site } from "./match.ts";
 import type { QueuePlan } from "./queue.ts";
+import type { UnitUse } from "./topology.ts";
 
 const MOST_NAMED = 3;
 
@@ -51,15 +52,20 @@ export function whyNoMatch(sites: readonly Site[], asker: Asker): string {
   return someOf(verdicts, "; ");
 }
 
-function obstaclesOn({ id, island, figures }: Site): string[] {
+/** What keeps a unit from being granted, other than a claim. */
+export const describeUse = (island: string, { unit, use, why, foreign = [] }: UnitUse): string[] => [
+  ...foreign.map(({ user, name, pid }) => `${user} uses ${island}[${unit}] with no claim (${name}, pid ${pid})`),
+  ...(use === "unknown" ? [`the use of ${island}[${unit}] is unknown${why ? ` (${why})` : ""}`] : []),
+];
+
+function obstaclesOn({ id, island, inventory, figures }: Site): string[] {
   const claims = island.claims.map(
     ({ claim, holder, units, stranded }) =>
       `${holder.user} holds ${id}[${formatUnits(units)}] (${stranded ? "stranded " : ""}claim ${shortId(claim)})`,
   );
-  const outside = [...figures.units.values()].flatMap(({ unit, use, foreign = [] }) => [
-    ...foreign.map(({ user, name, pid }) => `${user} uses ${id}[${unit}] with no claim (${name}, pid ${pid})`),
-    ...(use === "unknown" ? [`the use of ${id}[${unit}] is unknown`] : []),
-  ]);
+  const outside = inventory.units
+    .flatMap(({ name }) => figures.units.get(name) ?? [])
+    .flatMap((use) => describeUse(id, use));
   return [...claims, ...outside];
 }
 

@@ -10,6 +10,8 @@ export interface ClaimRequest {
   readonly taskless?: boolean;
   /** Makes it a detached hold of this length. */
   readonly detachedForMs?: number | undefined;
+  /** Takes first any GPUs that the same user is already on without a claim. */
+  readonly adopts?: boolean | undefined;
 }
 
 export type ClaimAnswer =

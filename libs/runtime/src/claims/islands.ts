@@ -2,7 +2,6 @@ import {
   announceHost,
   announceIsland,
   type Capabilities,
-  hostAggregate,
   type Inventory,
   MAX_UNITS,
   type Measurement,
@@ -10,18 +9,14 @@ import {
 import { Id, TenureError } from "@tenure/contracts";
 import { accepted } from "@tenure/log";
 import * as E from "fp-ts/lib/Either.js";
-import { type Context, changeIsland } from "../core/index.ts";
+import { type Context, changeHost, changeIsland } from "../core/index.ts";
 
-export async function announceThisHost(
-  { log, fleet, machine }: Context,
-  changes: Partial<Capabilities>,
-): Promise<void> {
-  accepted(await log.transact(fleet, hostAggregate, machine.self.host, announceHost(changes)));
+export async function announceThisHost(context: Context, changes: Partial<Capabilities>): Promise<void> {
+  accepted(await changeHost(context, announceHost(changes)));
 }
 
-export async function recordMeasurement({ log, fleet, machine }: Context, measurement: Measurement): Promise<void> {
-  const decide = () => E.right([{ type: "IslandMeasured", data: measurement }] as const);
-  accepted(await log.transact(fleet, hostAggregate, machine.self.host, decide));
+export async function recordMeasurement(context: Context, measurement: Measurement): Promise<void> {
+  accepted(await changeHost(context, () => E.right([{ type: "IslandMeasured", data: measurement }])));
 }
 
 export interface Declaration {

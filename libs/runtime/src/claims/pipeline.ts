@@ -5,6 +5,7 @@ import type { ClaimAnswer, ClaimPipeline, ClaimRequest, PipelineError } from "@t
 import * as E from "fp-ts/lib/Either.js";
 import type { TaskEither } from "fp-ts/lib/TaskEither.js";
 import { type Context, within } from "../core/index.ts";
+import { HolderWatch, Lookout, whyWithheld } from "../gpus/index.ts";
 import { Acquisition } from "./acquisition.ts";
 import { GiveBacks } from "./give-backs.ts";
 import type { Reaper } from "./reaper.ts";
@@ -15,6 +16,8 @@ const SWEEP_PATIENCE_MS = 1000;
 const RELEASE_PATIENCE_MS = 15_000;
 const OUTAGE_PAUSE_MS = 500;
 
+const SLOW_DRIVER = "nvidia-smi has not answered yet, and no GPU is granted unseen";
+
 const asPortCall =
   <A>(work: () => Promise<A>): TaskEither<PipelineError, A> =>
   () =>
@@ -24,6 +27,8 @@ const asPortCall =
 export class LogClaimPipeline implements ClaimPipeline {
   private readonly giveBacks: GiveBacks;
   private readonly turns: TurnKeeper;
+  private readonly lookout: Lookout;
+  private readonly watch: HolderWatch;
 
   constructor(
     private readonly context: Context,
@@ -31,6 +36,8 @@ export class LogClaimPipeline implements ClaimPipeline {
   ) {
     this.giveBacks = new GiveBacks(context);
     this.turns = new TurnKeeper(context);
+    this.lookout = new Lookout(context);
+    this.watch = new HolderWatch(context);
   }
 
   claim(request: ClaimRequest): TaskEither<PipelineError, ClaimAnswer> {
@@ -57,7 +64,7 @@ export class LogClaimPipeline implements ClaimPipeline {
           throw new TenureError("failed", `${claim} is stranded: ${result.why}. End them, then run \`tenure reap\`.`);
         }
       });
-      await Promise.all(releases);
+      await Promise.all(releases).finally(() => this.watch.released(placements));
     });
   }
 
@@ -73,19 +80,36 @@ export class LogClaimPipeline implements ClaimPipeline {
     await fleet.catchUp();
     await within(clock, SWEEP_PATIENCE_MS, this.reaper.sweep());
 
-    const { sites, plan } = this.turns.outlookFor(waiter);
+    const before = this.turns.outlookFor(waiter);
+    const mustLook = this.lookout.isDue(request, before.sites, before.plan.turns.get(waiter.task));
+    const survey = mustLook ? await this.lookout.look() : undefined;
+    if (mustLook && !survey) {
+      return { kind: "Rejected", reason: SLOW_DRIVER, worthAskingAgain: (signal) => this.lookout.finished(signal) };
+    }
+
+    const { sites, plan } = survey ? this.turns.outlookFor(waiter) : before;
     const worthAskingAgain = this.turns.nextChange();
     const turn = plan.turns.get(waiter.task);
-    if (turn?.kind !== "go") return { kind: "Rejected", reason: whyWaiting(sites, plan, waiter), worthAskingAgain };
+    const offers = this.lookout.offersFor(request, sites, turn, survey);
+    if (offers.length < (waiter.needs.islands ?? 1)) {
+      return turn?.kind === "go"
+        ? this.soonAgain(whyWithheld(turn.offers, survey))
+        : { kind: "Rejected", reason: whyWaiting(sites, plan, waiter), worthAskingAgain };
+    }
 
-    const result = await new Acquisition(this.context, this.giveBacks, request).run(turn.offers);
+    const result = await new Acquisition(this.context, this.giveBacks, request).run(offers);
+    this.watch.claimed();
     if (E.isRight(result)) return { kind: "Active", placements: result.right };
     const { kind, reason } = result.left;
     return kind === "lost" ? { kind: "Rejected", reason, worthAskingAgain } : this.noQuorum(reason);
   }
 
   private noQuorum(cause: string): ClaimAnswer {
+    return this.soonAgain(`the store is not taking writes. ${cause}`);
+  }
+
+  private soonAgain(reason: string): ClaimAnswer {
     const worthAskingAgain = (signal: AbortSignal): Promise<void> => this.context.clock.sleep(OUTAGE_PAUSE_MS, signal);
-    return { kind: "Rejected", reason: `the store is not taking writes. ${cause}`, worthAskingAgain };
+    return { kind: "Rejected", reason, worthAskingAgain };
   }
 }

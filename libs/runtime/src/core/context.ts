@@ -2,14 +2,26 @@ import {
   type Dispatch,
   type DispatchCommand,
   dispatchAggregate,
+  type Host,
+  type HostEvent,
+  hostAggregate,
   type Island,
   type IslandCommand,
   islandAggregate,
 } from "@tenure/claims";
-import type { Clock } from "@tenure/contracts";
-import type { Machine } from "@tenure/host";
+import type { Clock, Decision } from "@tenure/contracts";
+import type { GpuProbe, Machine } from "@tenure/host";
+
 import type { Log, Outcome, TransactOptions, View } from "@tenure/log";
 import { type Task, type TaskCommand, taskAggregate } from "@tenure/workflow";
+
+export interface GpuAccess {
+  readonly probe: GpuProbe;
+  /** How often held GPUs are looked at. */
+  readonly pollMs: number;
+  /** Jobs get UUIDs even where indices would be safe. */
+  readonly byUuid: boolean;
+}
 
 /** Every effect that a driver can have. A simulator supplies its own. */
 export interface Context {
@@ -18,8 +30,15 @@ export interface Context {
   readonly fleet: View;
   readonly clock: Clock;
   readonly machine: Machine;
+  /** Without it, GPU islands are taken as the log has them, like declared ones. */
+  readonly gpus?: GpuAccess | undefined;
   newId(): string;
 }
+
+export const changeHost = (
+  { log, fleet, machine }: Context,
+  command: (host: Host) => Decision<HostEvent>,
+): Promise<Outcome<Host>> => log.transact(fleet, hostAggregate, machine.self.host, command);
 
 export const changeIsland = (
   { log, fleet }: Context,

@@ -7,6 +7,7 @@ import { openSnapshotCache, openSqliteStore } from "@tenure/store-sqlite";
 import { LogClaimPipeline, Reaper } from "../claims/index.ts";
 import { type Context, fleetProjection, systemClock, within } from "../core/index.ts";
 import type { StepContext } from "../steps/index.ts";
+import { gpuAccessFrom } from "./gpu-access.ts";
 import { type Environment, homeFolder, loadSecret } from "./home.ts";
 import { loadSettings } from "./settings.ts";
 
@@ -58,7 +59,9 @@ function hostIdFrom({ TENURE_HOST }: Environment): string {
 export async function openRuntime({ store: given, env = process.env }: OpenOptions = {}): Promise<Runtime> {
   const home = homeFolder(env);
   const identity = identityOf(loadSecret(home));
-  const location = given || env.TENURE_STORE || loadSettings(home, env).store || join(home, "log.db");
+  const settings = loadSettings(home, env);
+  const gpus = gpuAccessFrom(env, settings);
+  const location = given || env.TENURE_STORE || settings.store || join(home, "log.db");
   const machine = localMachine(hostIdFrom(env));
   const effects = { clock: systemClock, newId: randomUUID };
   const store = await openStore(location);
@@ -66,7 +69,7 @@ export async function openRuntime({ store: given, env = process.env }: OpenOptio
   try {
     const log = await Log.open({ ...effects, store, cache, identity, name: machine.self.user });
     if (!isUrl(location)) await log.found({ open: true });
-    return { ...(await assembleDrivers({ ...effects, log, machine })), home, env };
+    return { ...(await assembleDrivers({ ...effects, log, machine, gpus })), home, env };
   } catch (error) {
     cache.close();
     await store.close();

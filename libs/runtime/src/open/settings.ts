@@ -8,6 +8,11 @@ import type { Environment } from "./home.ts";
 export const Settings = t.partial({
   /** A SQLite file or an esdb:// URL. */
   store: t.string,
+  /** What jobs get in CUDA_VISIBLE_DEVICES: `index` or `uuid`. */
+  gpuIds: t.string,
+  /** Durations, such as `10s`. */
+  gpuTimeout: t.string,
+  gpuPoll: t.string,
 });
 export type Settings = t.TypeOf<typeof Settings>;
 

@@ -13,6 +13,7 @@ import type { Moment, View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
 import { type Context, fleetAt, fleetOf, liveClaims, waitersOf } from "../core/index.ts";
+import { glanceAtGpus } from "../gpus/index.ts";
 
 const ClaimStatus = struct(
   {
@@ -59,7 +60,13 @@ export const Status = struct(
     ),
   },
   /** What this process sees outside the log. A query about the past leaves it out. */
-  { observed: t.type({ claimsOfDeadHolders: Strings, deadWaiters: Strings }) },
+  {
+    observed: struct(
+      { claimsOfDeadHolders: Strings, deadWaiters: Strings },
+      /** How this host's GPUs are used at this moment, or why that cannot be told. */
+      { use: t.readonlyArray(t.intersection([t.type({ island: t.string }), UnitUse])), gpuProblem: t.string },
+    ),
+  },
 );
 export type Status = t.TypeOf<typeof Status>;
 
@@ -101,7 +108,9 @@ function islandStatus(site: Site, now: number): IslandStatus {
     free: freeUnits(island, now).flatMap(({ name }) => (isOutsiders(name) ? [] : name)),
     tags: [...new Set([...inventory.tags, ...site.host.capabilities.tags])],
     claims: island.claims.map(claimStatus),
-    use: [...figures.units.values()].map((seen) => ({ ...seen, since: iso(seen.since) })),
+    use: inventory.units
+      .flatMap(({ name }) => figures.units.get(name) ?? [])
+      .map((seen) => ({ ...seen, since: iso(seen.since) })),
     withdrawn: inventory.units.flatMap(({ name, withdrawn }) => (withdrawn ? { unit: name, reason: withdrawn } : [])),
     ...(closed !== undefined && { closed }),
   };
@@ -127,7 +136,15 @@ export function statusOf(view: View): Status {
   };
 }
 
+async function observedGpus(context: Context): Promise<Pick<NonNullable<Status["observed"]>, "use" | "gpuProblem">> {
+  const { reading, uses } = await glanceAtGpus(context);
+  if (reading.kind === "absent") return {};
+  if (reading.kind === "failed") return { gpuProblem: reading.why };
+  return { use: [...uses].flatMap(([island, units]) => units.map((use) => ({ island, ...use }))) };
+}
+
 export async function status(context: Context, at?: Moment): Promise<Status> {
+  const gpus = at ? {} : await observedGpus(context);
   const view = await fleetAt(context, at);
   const logged = statusOf(view);
   if (at) return logged;
@@ -139,5 +156,5 @@ export async function status(context: Context, at?: Moment): Promise<Status> {
     const owner = view.peek(taskAggregate, task)?.owner;
     return owner && machine.presenceOf(owner.process) === "gone" ? task : [];
   });
-  return { ...logged, observed: { claimsOfDeadHolders, deadWaiters } };
+  return { ...logged, observed: { claimsOfDeadHolders, deadWaiters, ...gpus } };
 }

@@ -27,7 +27,7 @@ export async function runCommand(
   options: StepOptions,
 ): Promise<CommandResult> {
   const { command, cwd, needs, priority, timeLimitMs } = request;
-  if (options.waitMs === undefined) refuseImpossible(context, needs);
+  if (options.waitMs === undefined) await refuseImpossible(context, needs);
   const name = formatCommand(command).slice(0, MAX_NAME_LENGTH);
   const steps = [{ name: "run", run: command, needs, timeLimitMs }];
 

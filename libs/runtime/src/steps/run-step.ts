@@ -1,8 +1,9 @@
-import { couldEverFit, describeNeeds, sitesOf, whyNoMatch } from "@tenure/claims";
+import { couldEverFit, describeNeeds, type Site, sitesOf, whyNoMatch } from "@tenure/claims";
 import { messageOf, type Needs, type Placement, TenureError } from "@tenure/contracts";
 import { type ClaimPipeline, cancel, failStep, finishStep, type TaskCommand } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { type Context, fleetOf, scoped } from "../core/index.ts";
+import { surveyGpus } from "../gpus/index.ts";
 import type { TaskChain } from "./chain.ts";
 import { driveStep, tenancyOf } from "./driver.ts";
 import { interruption, type Stop, supersession, untilStopped } from "./stops.ts";
@@ -108,14 +109,19 @@ export async function runStep(
   return end;
 }
 
-/** For commands in the foreground, which should not wait for what no island could ever give. */
-export function refuseImpossible({ fleet, clock, log, machine }: Context, needs: Needs, anywhere = true): void {
-  const sites = sitesOf(fleetOf(fleet), clock.now());
+/** For commands in the foreground, which should not wait for what no island could ever give. It finds new GPUs. */
+export async function refuseImpossible(context: Context, needs: Needs, anywhere = true): Promise<void> {
+  const { fleet, clock, log, machine } = context;
+  const sites = (): Site[] => sitesOf(fleetOf(fleet), clock.now());
   const asker = { key: log.key, host: machine.self.host, anywhere, needs };
-  if (couldEverFit(sites, asker)) return;
+  if (couldEverFit(sites(), asker)) return;
+  const { reading } = await surveyGpus(context, log.closed);
+  if (couldEverFit(sites(), asker)) return;
+  const isRelevant = reading.kind === "failed" || (reading.kind === "absent" && needs.gpus !== undefined);
+  const cause = `${whyNoMatch(sites(), asker)}${isRelevant ? `, and ${reading.why}` : ""}`;
   throw new TenureError(
     "input",
-    `Nothing here could ever give ${describeNeeds(needs)}: ${whyNoMatch(sites, asker)}. ` +
+    `Nothing here could ever give ${describeNeeds(needs)}: ${cause}. ` +
       "Ask for less, declare an island with `tenure island add NAME --units N`, or pass --wait to wait for one.",
   );
 }

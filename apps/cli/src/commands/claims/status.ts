@@ -5,9 +5,8 @@ import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { print, printJson } from "../../shell/output.ts";
 import { momentOf, withRuntime } from "../../shell/session.ts";
-import { type Cell, oneLine, table } from "../../shell/table.ts";
-
-type Age = (since: string) => string;
+import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
+import { type Age, asObserved, unclaimedTable, usedBy, whyWithheld } from "./use.ts";
 
 const islandTable = (islands: readonly IslandStatus[]): string =>
   table<IslandStatus>(
@@ -31,15 +30,22 @@ function claimState(claim: ClaimStatus, { observed }: Status): Cell {
 function claimTable(answer: Status, age: Age): string | undefined {
   const claims = answer.islands.flatMap((island) => island.claims.map((claim) => ({ ...claim, island })));
   if (claims.length === 0) return undefined;
-  return table<(typeof claims)[number]>(
+  type Row = (typeof claims)[number];
+  const used: Column<Row> = { title: "USED", cell: (claim) => usedBy(claim, claim.island, age) };
+  return table<Row>(
     [
       { title: "CLAIM", cell: ({ id }) => shortId(id) },
       { title: "UNITS", cell: ({ island, units }) => `${island.id}[${formatUnits(units)}]` },
       { title: "STATE", cell: (claim) => claimState(claim, answer) },
       { title: "USER", cell: ({ user }) => user },
       { title: "FOR", cell: ({ since }) => age(since), alignRight: true },
+      ...(claims.some(({ island }) => island.use.length > 0) ? [used] : []),
       { title: "TASK", cell: ({ task }) => shortId(task ?? "") },
-      { title: "COMMAND", cell: ({ command }) => formatCommand(command), widest: 60 },
+      {
+        title: "COMMAND",
+        cell: ({ command, heldUntil }) => (heldUntil ? `held until ${heldUntil}` : formatCommand(command)),
+        widest: 60,
+      },
     ],
     claims,
   );
@@ -63,9 +69,12 @@ function queueTable({ waiting, observed }: Status, age: Age): string | undefined
 }
 
 function advice({ islands, observed }: Status): string[] {
+  const gpuProblem = observed?.gpuProblem ? [oneLine(`This host's GPUs cannot be seen: ${observed.gpuProblem}.`)] : [];
   if (islands.length === 0)
-    return ["No islands, and no GPUs found. Declare one with `tenure island add NAME --units N`."];
+    return [...gpuProblem, "No islands, and no GPUs found. Declare one with `tenure island add NAME --units N`."];
   return [
+    ...gpuProblem,
+    ...islands.flatMap(whyWithheld),
     ...islands
       .flatMap(({ claims }) => claims.filter((claim) => claim.stranded))
       .map(
@@ -80,14 +89,16 @@ function advice({ islands, observed }: Status): string[] {
 
 export const showStatus: Handler<QueryFlags> = (_args, flags) =>
   withRuntime(flags, async (runtime) => {
-    const answer = await status(runtime, momentOf(flags));
-    if (flags.json) return printJson(answer);
+    const logged = await status(runtime, momentOf(flags));
+    if (flags.json) return printJson(logged);
+    const answer = { ...logged, islands: logged.islands.map((island) => asObserved(island, logged)) };
     const now = answer.observed ? Date.now() : Date.parse(answer.time);
     const age: Age = (since) => formatDuration(now - Date.parse(since));
     const sections = [
       !answer.observed && `As of position ${answer.position}, ${answer.time}`,
       answer.islands.length > 0 && islandTable(answer.islands),
       claimTable(answer, age),
+      unclaimedTable(answer.islands, age),
       queueTable(answer, age),
       advice(answer).join("\n"),
     ];

@@ -1,0 +1,6 @@
+export * from "./lookout.ts";
+export * from "./monitor.ts";
+export * from "./offers.ts";
+export * from "./survey.ts";
+export { HOLD_STEP } from "./use.ts";
+export * from "./watch.ts";

@@ -1,0 +1,92 @@
+import { failedFilter, type Offer, type Site, type Turn } from "@tenure/claims";
+import type { ClaimRequest } from "@tenure/workflow";
+import { aborted, type Context, within } from "../core/index.ts";
+import { isGpuIslandOf } from "./inventory.ts";
+import { adoptions, idlePartOf } from "./offers.ts";
+import { type Survey, surveyGpus } from "./survey.ts";
+
+/** After this long a claimant says what it is waiting for, and can be interrupted. The look goes on. */
+const LOOK_PATIENCE_MS = 2000;
+
+/** A slow look is used by the claimant that it wakes, and is too old for any other. */
+const SHELF_LIFE_MS = 1000;
+
+/** An outsider's leaving writes nothing to the log, so waiters look for it: the less often, the further back. */
+const RETRY_MS_PER_PLACE = 1000;
+
+/** Whether something that only a look could show to be over is keeping claims off the site. */
+const isHampered = ({ inventory, figures, island }: Site): boolean =>
+  (island.claims.length === 0 && (figures.load ?? 0) > 0) ||
+  inventory.units.some(({ name, withdrawn }) => {
+    const seen = figures.units.get(name);
+    return withdrawn || seen?.use === "unknown" || seen?.foreign?.length;
+  });
+
+/** Sees to it that none of this host's GPUs is granted without a fresh look. Other claims cost it nothing. */
+export class Lookout {
+  private underWay: Promise<Survey> | undefined;
+  private unused: Survey | undefined;
+  private lookedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly context: Context) {}
+
+  isDue({ waiter, adopts }: ClaimRequest, sites: readonly Site[], turn: Turn | undefined): boolean {
+    const { gpus, clock } = this.context;
+    if (!gpus || !turn) return false;
+    const local = sites.filter((site) => this.isLocal(site));
+    const suitable = local.filter((site) => !failedFilter(site, waiter)?.lasting);
+    const sinceMs = clock.elapsed() - this.lookedAt;
+    if (adopts && suitable.length > 0 && (this.unused || sinceMs === Number.POSITIVE_INFINITY)) return true;
+    if (turn.kind === "go") {
+      return turn.offers
+        .slice(0, waiter.needs.islands ?? 1)
+        .some(({ island }) => local.some(({ id }) => id === island));
+    }
+    const mayAppear = turn.matching.length + suitable.length === 0 && (local.length === 0 || !!waiter.needs.gpus);
+    const mayHelp = mayAppear || suitable.some(isHampered);
+    return mayHelp && sinceMs >= RETRY_MS_PER_PLACE * (1 + turn.ahead);
+  }
+
+  /** Undefined if nvidia-smi is slow. Ask again once `finished` resolves. */
+  async look(): Promise<Survey | undefined> {
+    const { clock } = this.context;
+    const isFresh = clock.elapsed() - this.lookedAt < SHELF_LIFE_MS;
+    const survey = (isFresh && this.unused) || (await within(clock, LOOK_PATIENCE_MS, this.start()));
+    if (survey) this.unused = undefined;
+    return survey;
+  }
+
+  async finished(signal: AbortSignal): Promise<void> {
+    await Promise.race([Promise.allSettled([this.underWay]), aborted(signal)]);
+  }
+
+  /** The offers that may be taken up: of this host's GPUs, only those that `survey` found idle, or that are adopted. */
+  offersFor(request: ClaimRequest, sites: readonly Site[], turn: Turn | undefined, survey?: Survey): readonly Offer[] {
+    const { gpus, machine, clock } = this.context;
+    const offers = turn?.kind === "go" ? turn.offers : [];
+    if (!gpus) return offers;
+    // Adoption passes the queue by, since nobody in it could have those units.
+    const adopted = request.adopts && survey ? adoptions(sites, request.waiter, machine.self, survey, clock.now()) : [];
+    if (adopted.length > 0) return adopted;
+    const local = new Set(sites.filter((site) => this.isLocal(site)).map(({ id }) => id));
+    return offers.flatMap((offer) => (local.has(offer.island) ? idlePartOf(offer, survey) : offer));
+  }
+
+  private start(): Promise<Survey> {
+    const { clock, log } = this.context;
+    this.underWay ??= surveyGpus(this.context, log.closed)
+      .then((survey) => {
+        this.unused = survey;
+        return survey;
+      })
+      .finally(() => {
+        this.underWay = undefined;
+        this.lookedAt = clock.elapsed();
+      });
+    return this.underWay;
+  }
+
+  private isLocal({ island }: Site): boolean {
+    return isGpuIslandOf(this.context.machine.self.host, island);
+  }
+}

@@ -1,0 +1,105 @@
+import { announceHost, announceIsland, type Island, islandAggregate, NO_FIGURES, type UnitUse } from "@tenure/claims";
+import { TenureError } from "@tenure/contracts";
+import type { GpuProbe, GpuReading } from "@tenure/host";
+import { isOpen } from "@tenure/log";
+import * as E from "fp-ts/lib/Either.js";
+import { type Context, changeHost, changeIsland, scoped } from "../core/index.ts";
+import { gpuIslandsOf, inventoriesOf, needsLinks } from "./inventory.ts";
+import { loadOf, newsIn, usesOf } from "./use.ts";
+
+const MAX_READINGS = 3;
+const QUERY_PATIENCE_MS = 5000;
+
+/** One look at this host's GPUs. */
+export interface Survey {
+  readonly reading: GpuReading;
+  /** By island id. */
+  readonly uses: ReadonlyMap<string, readonly UnitUse[]>;
+}
+
+export const localGpuIslands = ({ fleet, machine }: Context): [id: string, island: Island][] =>
+  gpuIslandsOf(machine.self.host, fleet.live(islandAggregate));
+
+const localClaims = (context: Context): string[] =>
+  localGpuIslands(context).flatMap(([, { claims }]) => claims.map(({ claim }) => claim));
+
+/** A job that ended during a reading would look like an outsider, so then the reading is taken again. */
+async function steadyReading(context: Context, signal: AbortSignal): Promise<GpuReading> {
+  if (!context.gpus) return { kind: "absent", why: "this machine has no GPU probe" };
+  for (let readings = 1; ; readings++) {
+    const before = localClaims(context);
+    const reading = await context.gpus.probe.read(signal);
+    if (reading.kind !== "cards") return reading;
+    await context.fleet.catchUp();
+    const after = new Set(localClaims(context));
+    const isSteady =
+      before.every((claim) => after.has(claim)) || reading.cards.every((card) => !card.processes?.length);
+    if (isSteady || readings === MAX_READINGS) return reading;
+  }
+}
+
+function surveyOf(context: Context, reading: GpuReading): Survey {
+  const local = localGpuIslands(context);
+  const islands = local.map(([, island]) => island);
+  return { reading, uses: new Map(local.map(([id, island]) => [id, usesOf(island, reading, islands)])) };
+}
+
+/** Looks, and writes nothing. */
+export const observeGpus = async (context: Context, signal: AbortSignal): Promise<Survey> =>
+  surveyOf(context, await steadyReading(context, signal));
+
+async function announce(context: Context, probe: GpuProbe, reading: GpuReading, signal: AbortSignal): Promise<void> {
+  if (reading.kind !== "cards") return;
+  const { host } = context.machine.self;
+  const islands = context.fleet.live(islandAggregate);
+  const linkGroups = needsLinks(host, islands, reading.cards) ? await probe.linkGroups(signal) : undefined;
+  const inventories = inventoriesOf(host, islands, { ...reading, linkGroups });
+  if (inventories.size === 0 || signal.aborted) return;
+  if ((await changeHost(context, announceHost({}))).kind !== "accepted") return;
+  for (const [id, inventoryOf] of inventories) {
+    await changeIsland(context, id, (island) => announceIsland(inventoryOf(island))(island));
+  }
+}
+
+async function record(context: Context, { reading, uses }: Survey, loadAloneIsNews: boolean): Promise<void> {
+  const measurements = localGpuIslands(context).map(([id, island]) => ({
+    island: id,
+    load: loadOf(island, reading),
+    units: uses.get(id),
+  }));
+  await changeHost(context, ({ figures }) =>
+    E.right(
+      measurements
+        .flatMap((seen) => newsIn(figures.get(seen.island) ?? NO_FIGURES, seen, loadAloneIsNews) ?? [])
+        .map((data) => ({ type: "IslandMeasured", data })),
+    ),
+  );
+}
+
+/**
+ * Looks, announces what has changed in the hardware, and records what has changed in its use. In a fleet only
+ * the host's own key may say so: for any other the log stays as it is, and the survey is still true.
+ */
+export async function surveyGpus(context: Context, signal: AbortSignal, loadAloneIsNews = true): Promise<Survey> {
+  const reading = await steadyReading(context, signal);
+  const isEvidence = reading.kind !== "absent" && !signal.aborted;
+  if (isEvidence && context.gpus) await announce(context, context.gpus.probe, reading, signal);
+  const survey = surveyOf(context, reading);
+  if (isEvidence && survey.uses.size > 0) await record(context, survey, loadAloneIsNews);
+  return survey;
+}
+
+/** A look that could not be recorded is made up for by the next. */
+export function shrugOff(error: unknown): undefined {
+  if (error instanceof TenureError) return undefined;
+  throw error;
+}
+
+/** A look for a query, which does not wait long. It writes only on first use of one machine's store. */
+export function glanceAtGpus(context: Context): Promise<Survey> {
+  return scoped(undefined, async (signal, giveUp) => {
+    context.clock.sleep(QUERY_PATIENCE_MS, signal).then(giveUp);
+    const isFirstUse = localGpuIslands(context).length === 0 && isOpen(context.log.trust);
+    return (isFirstUse && (await surveyGpus(context, signal).catch(shrugOff))) || observeGpus(context, signal);
+  });
+}

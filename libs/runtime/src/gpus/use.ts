@@ -1,0 +1,101 @@
+import type { Claim, Figures, Island, Measurement, Unit, UnitUse } from "@tenure/claims";
+import type { Survivor } from "@tenure/contracts";
+import type { Card, GpuProcess, GpuReading } from "@tenure/host";
+import { cardOf, isPresent } from "./inventory.ts";
+
+/** The step name of a hold, which answers for whatever its user runs on the units. */
+export const HOLD_STEP = "hold";
+
+// A desktop or the driver takes some memory, and utilisation lingers after a job. Neither alone shows a user.
+const TELLING_SHARE_OF_MEMORY = 0.25;
+const TELLING_UTILISATION_PERCENT = 50;
+const LEAST_CONTEXT_MIB = 256;
+
+const MATERIAL_LOAD_CHANGE = 0.25;
+const MOST_NAMED_PROCESSES = 8;
+
+/** Whether the figures show work, though no process is listed: inside a container, those outside are not. */
+const showsWork = ({ memoryMiB = 0, usedMiB = 0, utilisationPercent = 0 }: Card): boolean =>
+  usedMiB >= LEAST_CONTEXT_MIB &&
+  (usedMiB >= memoryMiB * TELLING_SHARE_OF_MEMORY || utilisationPercent >= TELLING_UTILISATION_PERCENT);
+
+/** Why a card with no listed process cannot be called idle. */
+function doubtAbout(card: Card): string | undefined {
+  if (card.processes === undefined) return "nvidia-smi cannot list its processes";
+  if (card.memoryMiB === undefined || card.usedMiB === undefined) return "nvidia-smi cannot tell its memory use";
+  // No driver reports utilisation under MIG.
+  if (card.utilisationPercent === undefined && card.slices.length === 0)
+    return "nvidia-smi cannot tell its utilisation";
+  return undefined;
+}
+
+interface Holding {
+  readonly host: string | undefined;
+  readonly claim: Claim;
+  readonly unit: Unit;
+}
+
+function isPartOf({ host, claim, unit }: Holding, { owner, occupants }: GpuProcess): boolean {
+  if (claim.occupants.some(({ id }) => occupants.includes(id))) return true;
+  // From inside a container the driver's pids are the host's, and cannot be traced.
+  if (!owner) return unit.sliceOf === undefined;
+  const isGuarded = claim.step !== HOLD_STEP && claim.occupants.some(({ kind }) => kind === "guard");
+  return !isGuarded && claim.holder.host === host && owner.uid === claim.holder.uid;
+}
+
+const claimOf = (island: Island, unit: Unit): Claim | undefined =>
+  island.claims.find(({ state, units }) => state === "active" && units.includes(unit.name));
+
+/** Every claimed unit of a card, which has several if MIG is on. */
+const holdingsOn = (card: Card, islands: readonly Island[]): Holding[] =>
+  islands.flatMap((island) =>
+    (island.inventory?.units ?? []).flatMap((unit) => {
+      const claim = cardOf(unit) === card.uuid ? claimOf(island, unit) : undefined;
+      return claim ? { host: island.inventory?.host, claim, unit } : [];
+    }),
+  );
+
+const survivorOf = ({ pid, owner, name }: GpuProcess): Survivor => ({ pid, user: owner?.user ?? "someone", name });
+
+function useOf(unit: Unit, reading: GpuReading, hostIslands: readonly Island[]): UnitUse {
+  const unknown = (why: string): UnitUse => ({ unit: unit.name, use: "unknown", why });
+  if (reading.kind !== "cards") return unknown(reading.why);
+  const card = reading.cards.find((each) => isPresent(unit, [each]));
+  if (!card) return unknown("nvidia-smi no longer lists it");
+
+  const processes = card.processes ?? [];
+  const holdings = holdingsOn(card, hostIslands);
+  const own = holdings.find((holding) => holding.unit === unit);
+  const strangers = processes.filter((process) => !holdings.some((held) => isPartOf(held, process)));
+  if (strangers.length > 0) {
+    return { unit: unit.name, use: "busy", foreign: strangers.slice(0, MOST_NAMED_PROCESSES).map(survivorOf) };
+  }
+  if (own && processes.some((process) => isPartOf(own, process))) return { unit: unit.name, use: "busy" };
+
+  const doubt = doubtAbout(card);
+  if (doubt) return unknown(doubt);
+  if (processes.length > 0 || !showsWork(card)) return { unit: unit.name, use: "idle" };
+  if (own) return { unit: unit.name, use: "busy" };
+  return unknown("a process that nvidia-smi does not list is using it");
+}
+
+/** How each unit of `island` is used, and by whom. `hostIslands` are all of its host's GPU islands. */
+export const usesOf = (island: Island, reading: GpuReading, hostIslands: readonly Island[]): UnitUse[] =>
+  (island.inventory?.units ?? []).map((unit) => useOf(unit, reading, hostIslands));
+
+/** The mean utilisation, from 0 to 1, of the cards that report one. */
+export function loadOf(island: Island, reading: GpuReading): number | undefined {
+  const percents = (reading.kind === "cards" ? reading.cards : [])
+    .filter((card) => island.inventory?.units.some((unit) => unit.uuid === card.uuid))
+    .flatMap((card) => card.utilisationPercent ?? []);
+  return percents.length === 0 ? undefined : Math.round(percents.reduce((a, b) => a + b) / percents.length) / 100;
+}
+
+const gistOf = (seen: UnitUse | undefined): string => JSON.stringify([seen?.use, seen?.why, seen?.foreign]);
+
+/** What is worth recording, if anything: units whose use has changed, or a load that has moved far. */
+export function newsIn(known: Figures, seen: Measurement, loadAloneIsNews: boolean): Measurement | undefined {
+  const units = (seen.units ?? []).filter((use) => gistOf(use) !== gistOf(known.units.get(use.unit)));
+  const hasMoved = seen.load !== undefined && Math.abs(seen.load - (known.load ?? 0)) >= MATERIAL_LOAD_CHANGE;
+  return units.length > 0 || (hasMoved && loadAloneIsNews) ? { ...seen, units } : undefined;
+}

@@ -1,0 +1,123 @@
+import { describe, expect, test } from "vitest";
+import { cardUuid, sliceUuid } from "../support/nvidia-smi.ts";
+import { eventsOf, firstIsland, gpuMachine, IS_LINUX, isAlive, runningJob } from "./machine.fixture.ts";
+
+const DEVICES = ["--", "printenv", "CUDA_VISIBLE_DEVICES"];
+
+describe.skipIf(!IS_LINUX)("finding GPUs (needs Linux)", () => {
+  test("mixed cards make an island of each model, and a job gets indices in bus order", async () => {
+    const rtx = { model: "NVIDIA GeForce RTX 4090", memory: 24564 };
+    const { user } = gpuMachine([rtx, {}, rtx]);
+    const { position, islands } = await user.json("status");
+    expect(islands).toMatchObject([
+      { id: "box-h100", host: "box", units: ["1"], free: ["1"], tags: ["gpu:h100", "gpu:h100-80gb-hbm3"] },
+      { id: "box-rtx4090", units: ["0", "2"], free: ["0", "2"] },
+    ]);
+    expect((await user.json("status")).position).toBe(position);
+    expect(await user.ok("run", "--gpus", "2", ...DEVICES, "CUDA_DEVICE_ORDER")).toBe("0,2\nPCI_BUS_ID\n");
+    user.env.TENURE_GPU_IDS = "uuid";
+    expect(await user.ok("run", "--gpus", "1", "--min-memory", "80G", ...DEVICES)).toBe(`${cardUuid(1)}\n`);
+  });
+
+  test("a first claim finds the GPUs and takes a linked pair; one for too many says what exists", async () => {
+    const { user } = gpuMachine([{}, { link: "a" }, {}, { link: "a" }]);
+    expect(await user.ok("run", "--gpus", "2", "--tag", "gpu:h100", ...DEVICES)).toBe("1,3\n");
+    expect(await user.run("run", "--gpus", "5", "--", "true")).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/box-h100 \(4 GPUs of 79.6G.*too few units/),
+    });
+  });
+
+  test("MIG slices are offered by UUID, and never together with their card", async () => {
+    const { user, smi } = gpuMachine([{}, {}]);
+    await user.ok("status");
+    smi.setCards([{}, { mig: ["3g.40gb", "1g.10gb", "1g.10gb"] }]);
+    const { pid } = await runningJob(user, ["--gpus", "1", "--tag", "mig:1g.10gb"], smi.useFromShell(1));
+    expect(await user.ok("run", "--tag", "mig:1g.10gb", ...DEVICES)).toBe(`${sliceUuid(1, 2)}\n`);
+    expect(isAlive(pid)).toBe(true);
+    expect((await user.json("status")).islands).toMatchObject([
+      { id: "box-h100", units: ["0"] },
+      { id: "box-h100-1g.10gb", units: ["1.1", "1.2"], free: ["1.2"] },
+      { id: "box-h100-3g.40gb", units: ["1.0"], free: ["1.0"] },
+    ]);
+  });
+
+  test("a card with an unknown figure is never free", async () => {
+    const unreadable = [{ memory: "[N/A]" }, { used: "[Not Supported]" }, { utilisation: "[Unknown Error]" }];
+    const { user } = gpuMachine([...unreadable, { used: 116 }]);
+    expect(await user.ok("run", "--gpus", "1", ...DEVICES)).toBe("3\n");
+    expect(await user.run("run", "--gpus", "2", "--wait", "0", "--", "true")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("box-h100[0] is unknown (nvidia-smi cannot tell its memory use)"),
+    });
+    const [{ units }] = await eventsOf(user, "IslandAnnounced");
+    expect(units[0]).not.toHaveProperty("memoryMiB");
+  });
+
+  test("when a card falls off the bus only that one is withdrawn, and jobs get UUIDs until it is back", async () => {
+    const { user, smi } = gpuMachine([{}, {}, {}]);
+    await user.ok("status");
+    smi.setCards([{ lost: true }, {}, {}]);
+    expect(await user.ok("run", "--gpus", "2", ...DEVICES)).toBe(`${cardUuid(1)},${cardUuid(2)}\n`);
+    expect(await firstIsland(user)).toMatchObject({ free: ["1", "2"], withdrawn: [{ unit: "0" }] });
+    smi.setCards([{}, {}, {}]);
+    expect(await user.ok("run", "--gpus", "3", ...DEVICES)).toBe("0,1,2\n");
+  });
+
+  test("while nvidia-smi hangs, one call runs at a time, and grants pause and say why", async () => {
+    const { user, smi } = gpuMachine([{}, {}]);
+    await user.ok("status");
+    user.env.TENURE_GPU_TIMEOUT = "700ms";
+    // A call that finds the one before it still alive leaves a note among the calls.
+    smi.setFault(`
+      for pid in $(cut -d' ' -f1 calls); do
+        [ $pid != $$ ] && grep -qs '^State:.S' /proc/$pid/status && echo "$$ overlap" >> calls
+      done
+      exec sleep 600`);
+    const waiters = [1, 2].map(() => user.start("run", "--gpus", "1", "--", "echo", "granted"));
+    for (const waiter of waiters) await waiter.shows("nvidia-smi did not answer within 700ms");
+    expect(await user.ok("status")).toContain("box-h100[0-1] is withheld: nvidia-smi did not answer");
+    expect(await eventsOf(user, "ClaimReserved")).toEqual([]);
+
+    smi.setFault("");
+    for (const waiter of waiters) expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
+    expect(smi.calls().filter(({ args }) => args === "overlap")).toEqual([]);
+    await expect.poll(() => smi.calls().filter(({ pid }) => isAlive(pid))).toEqual([]);
+  });
+
+  test("a slow nvidia-smi is waited for", async () => {
+    const { user, smi } = gpuMachine([{}]);
+    await user.ok("status");
+    smi.setFault('while [ "$1" = -L ] && [ -s fault ]; do sleep 0.05; done');
+    const waiter = user.start("run", "--gpus", "1", ...DEVICES);
+    await waiter.shows("nvidia-smi has not answered yet");
+    smi.setFault("");
+    expect(await waiter.done).toMatchObject({ code: 0, stdout: "0\n" });
+  });
+
+  test("with no driver a claim on GPUs says so, and one on a declared island never asks nvidia-smi", async () => {
+    const { user, smi } = gpuMachine([{}]);
+    smi.setFault("echo 'NVIDIA-SMI has failed because it could not reach the driver.'; exit 9");
+    expect(await user.run("run", "--gpus", "1", "--", "true")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("nvidia-smi exited with code 9: NVIDIA-SMI has failed"),
+    });
+    smi.setFault("");
+    await user.ok("status");
+    await user.ok("island", "add", "seats", "--units", "1", "--tag", "seat");
+    const calls = smi.calls();
+    expect(await user.ok("run", "--tag", "seat", "--", "printenv", "TENURE_ISLAND")).toBe("seats\n");
+    expect(smi.calls()).toEqual(calls);
+  });
+
+  test("a user who cannot run nvidia-smi is granted no GPU, and changes nothing for the others", async () => {
+    const { user } = gpuMachine([{}]);
+    await user.ok("status");
+    user.env.PATH = user.folder;
+    expect(await user.run("run", "--gpus", "1", "--wait", "0", "--", "/bin/true")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("nvidia-smi is not on PATH"),
+    });
+    expect(await firstIsland(user)).toMatchObject({ free: ["0"] });
+  });
+});

@@ -1,0 +1,64 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { type FakeCard, fakeNvidiaSmi } from "../support/nvidia-smi.ts";
+import { newUser, start, type User } from "../support/tenure.ts";
+
+export const IS_LINUX = process.platform === "linux";
+
+/** A user of the host `box`, which has these cards. */
+export function gpuMachine(cards: FakeCard[], env: Record<string, string> = {}) {
+  const smi = fakeNvidiaSmi(cards);
+  return { smi, user: newUser({ ...smi.env, TENURE_HOST: "box", TENURE_GPU_POLL: "200ms", ...env }) };
+}
+
+/** A user whose host has the declared island `pool`. */
+export async function poolMachine(units = 1) {
+  const user = newUser();
+  await user.ok("island", "add", "pool", "--units", String(units));
+  return user;
+}
+
+/** A process that Tenure did not start. */
+export function outsider() {
+  const running = start("sleep", ["600"]);
+  return { ...running, pid: running.child.pid as number };
+}
+
+function statOf(pid: number) {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  } catch {
+    return [];
+  }
+}
+
+export const stateOf = (pid: number) => statOf(pid)[0];
+export const isAlive = (pid: number) => ![undefined, "Z", "X"].includes(stateOf(pid));
+
+/** Waits for a job to write a pid to a file. That very process is killed if it outlives the test. */
+export async function pidIn(user: Pick<User, "folder">, name: string) {
+  const path = join(user.folder, name);
+  await expect.poll(() => (existsSync(path) ? readFileSync(path, "utf8") : "")).toMatch(/^\d+\n/);
+  const pid = Number.parseInt(readFileSync(path, "utf8"), 10);
+  const started = statOf(pid)[19];
+  onTestFinished(() => {
+    if (isAlive(pid) && statOf(pid)[19] === started) process.kill(pid, "SIGKILL");
+  });
+  return pid;
+}
+
+/** Starts `tenure run` on a shell script that then sleeps, and waits until it does. */
+export async function runningJob(user: User, flags: string[] = [], script = ":", name = "job.pid") {
+  const wrapper = user.start("run", ...flags, "--", "sh", "-c", `${script}; echo $$ > ${name}; exec sleep 600`);
+  return { wrapper, pid: await pidIn(user, name) };
+}
+
+/** Shell text that names each of these processes that is still alive. */
+export const nameSurvivors = (...pids: number[]) =>
+  `for pid in ${pids.join(" ")}; do grep -qs '^State:.[^ZX]' /proc/$pid/status && echo "$pid is alive"; done; echo granted`;
+
+export const eventsOf = async (user: User, type: string) =>
+  (await user.history()).filter((event) => event.type === type).map((event) => event.data);
+
+export const firstIsland = async (user: Pick<User, "json">) => (await user.json("status")).islands[0];
