@@ -1,57 +1,43 @@
-import { type Decision, type Placement, type ProcessRef, refuse, type Waiter } from "@tenure/contracts";
+import { type Decision, type ProcessRef, refuse } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
-import { currentStep, isFinal, type Task } from "./task.ts";
-import type { TaskEvent, TaskSpec } from "./task-events.ts";
+import { isFinal, isSettled, type Task } from "./task.ts";
+import type { Ruling, TaskEvent } from "./task-events.ts";
+import type { TaskSpec } from "./task-spec.ts";
+import { interrupted } from "./transitions.ts";
 
 export type TaskCommand = (task: Task | undefined) => Decision<TaskEvent>;
 
-/** An owner's standing: its term, and the step that it is working on. */
-export interface Tenancy {
-  readonly term: number;
-  readonly step: number;
-}
-
 const write = (...events: TaskEvent[]): Decision<TaskEvent> => E.right(events);
 
+const TAKEN: Decision<TaskEvent> = refuse("not-owner", "Another process has just taken the task over.");
+
 /** Without an owner, the task is left for a worker. */
+const handedTo = (owner: ProcessRef | undefined, previousTerm: number): TaskEvent =>
+  owner ? { type: "TaskOwned", data: { term: previousTerm + 1, owner } } : { type: "TaskDetached", data: {} };
+
 export const submit =
   (spec: TaskSpec, owner?: ProcessRef): TaskCommand =>
   () =>
-    owner
-      ? write({ type: "TaskSubmitted", data: spec }, { type: "TaskOwned", data: { term: 1, owner } })
-      : write({ type: "TaskSubmitted", data: spec });
+    write({ type: "TaskSubmitted", data: spec }, handedTo(owner, 0));
 
-/** Becomes the owner after the one of `previousTerm`, retrying the task if it has ended. */
+/** Goes on from the first step that is not done. While that step is in doubt, nobody gets the task without a ruling. */
+export const retry =
+  (owner: ProcessRef | undefined, previousTerm: number, ruling?: Ruling): TaskCommand =>
+  (task) => {
+    if (task?.term !== previousTerm) return TAKEN;
+    const retried: TaskEvent = { type: "TaskRetried", data: { ruling } };
+    if (interrupted(task).inDoubt && !ruling) return task.status === "Blocked" ? write() : write(retried);
+    const endsIt = ruling === "assume-done" && task.step + 1 === task.spec.steps.length;
+    return endsIt ? write(retried) : write(retried, handedTo(owner, previousTerm));
+  };
+
+/** Becomes the owner after the one of `previousTerm`, retrying the task if it has come to rest. */
 export const takeOver =
   (owner: ProcessRef, previousTerm: number): TaskCommand =>
   (task) => {
-    if (task?.term !== previousTerm) return refuse("not-owner", "Another process has just taken the task over.");
-    const owned: TaskEvent = { type: "TaskOwned", data: { term: previousTerm + 1, owner } };
-    return isFinal(task) ? write({ type: "TaskRetried", data: {} }, owned) : write(owned);
+    if (task?.term !== previousTerm) return TAKEN;
+    return isSettled(task) ? retry(owner, previousTerm)(task) : write(handedTo(owner, previousTerm));
   };
-
-/** Only the start of a wait is recorded. Whom it waits behind changes often, and can be worked out from the log. */
-export const waitStep =
-  (tenancy: Tenancy, reason: string): TaskCommand =>
-  (task) =>
-    task?.status === "Waiting" && task.term === tenancy.term && !task.silent
-      ? write()
-      : write({ type: "StepWaiting", data: { ...tenancy, reason } });
-
-export const startStep =
-  (tenancy: Tenancy, placements: readonly Placement[]): TaskCommand =>
-  () =>
-    write({ type: "StepStarted", data: { ...tenancy, placements } });
-
-export const finishStep =
-  (tenancy: Tenancy): TaskCommand =>
-  () =>
-    write({ type: "StepDone", data: tenancy });
-
-export const failStep =
-  (tenancy: Tenancy, reason: string): TaskCommand =>
-  () =>
-    write({ type: "StepFailed", data: { ...tenancy, reason } });
 
 export const cancel =
   (reason: string): TaskCommand =>
@@ -66,20 +52,25 @@ export const reportSilentOwner =
 export const orphan =
   (term: number, evidence: string): TaskCommand =>
   (task) =>
-    task && !isFinal(task) && task.term === term ? write({ type: "TaskOrphaned", data: { term, evidence } }) : write();
+    task?.owner && !isFinal(task) && task.term === term
+      ? write({ type: "TaskOrphaned", data: { term, evidence } })
+      : write();
 
-/** The task's current step as the queue sees it. One that has not waited yet is last of its priority. */
-export function waiterOf(id: string, task: Task): Waiter | undefined {
-  const step = currentStep(task);
-  if (!step?.needs || !task.owner) return undefined;
-  return {
-    task: id,
-    key: task.submitter.key,
-    host: task.owner.process.host,
-    anywhere: task.spec.kind !== "claim",
-    needs: step.needs,
-    priority: task.spec.priority ?? 0,
-    arrival: task.arrival ?? Number.MAX_SAFE_INTEGER,
-    timeLimitMs: step.timeLimitMs,
-  };
-}
+export const confirmStop =
+  (term: number): TaskCommand =>
+  (task) =>
+    task?.ousted?.term === term ? write({ type: "OwnerStopped", data: { term } }) : write();
+
+/** `owner` takes the task in the same append, to run the compensations that fall due. */
+export const rewind =
+  (step: number, forced: boolean, owner?: ProcessRef): TaskCommand =>
+  (task) =>
+    write({ type: "TaskRewound", data: { step, forced } }, ...(owner ? [handedTo(owner, task?.term ?? 0)] : []));
+
+export const remove: TaskCommand = (task) => {
+  if (task?.deleted) return write();
+  const deleted: TaskEvent = { type: "TaskDeleted", data: {} };
+  return task && isFinal(task)
+    ? write(deleted)
+    : write({ type: "TaskCancelled", data: { reason: "deleted" } }, deleted);
+};

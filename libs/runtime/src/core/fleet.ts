@@ -73,8 +73,8 @@ export const liveClaims = (view: View): PlacedClaim[] =>
 export const liveTasks = (view: View): [id: string, task: Task][] =>
   [...view.live(taskAggregate)].flatMap(([id, task]) => (task ? [[id, task] as [string, Task]] : []));
 
-/** Every task, live or ended, whose id starts with `prefix`. The latest submitted comes first. */
-export function tasksOf(view: View, prefix = ""): [id: string, task: Task][] {
+/** Every task, even if deleted, whose id starts with `prefix`. The latest submitted comes first. */
+export function tasksEverOf(view: View, prefix = ""): [id: string, task: Task][] {
   const ended = view
     .rows({ table: TABLES.tasks, keyPrefix: prefix })
     .map(({ key, value }) => [key, value as Task] as const);
@@ -82,10 +82,19 @@ export function tasksOf(view: View, prefix = ""): [id: string, task: Task][] {
   return [...new Map([...ended, ...live])].sort(([, a], [, b]) => b.position - a.position);
 }
 
+export const tasksOf = (view: View, prefix = ""): [id: string, task: Task][] =>
+  tasksEverOf(view, prefix).filter(([, task]) => !task.deleted);
+
+/** Oldest first. Anyone can name a parent, so only tasks of the same person count. */
+export const childrenOf = (among: [string, Task][], id: string, parent: Task): [id: string, task: Task][] =>
+  among
+    .filter(([, { spec, submitter }]) => spec.parent === id && submitter.key === parent.submitter.key)
+    .sort(([, a], [, b]) => a.position - b.position);
+
 /** The queue. A task whose claim has just landed has left it, though its chain may not say so yet. */
 export function waitersOf(view: View): Waiter[] {
   const served = new Set(liveClaims(view).flatMap(({ claim }) => (claim.stranded ? [] : (claim.task ?? []))));
   return liveTasks(view).flatMap(
-    ([id, task]) => (task.status === "Waiting" && !task.silent && !served.has(id) && waiterOf(id, task)) || [],
+    ([id, task]) => (task.arrival !== undefined && !task.silent && !served.has(id) && waiterOf(id, task)) || [],
   );
 }

@@ -2,7 +2,7 @@ import { hostAggregate, islandAggregate } from "@tenure/claims";
 import { printable, TenureError } from "@tenure/contracts";
 import type { View } from "@tenure/log";
 import type { Task } from "@tenure/workflow";
-import { type ClaimRow, liveClaims, TABLES, tasksOf } from "./fleet.ts";
+import { type ClaimRow, liveClaims, TABLES, tasksEverOf } from "./fleet.ts";
 
 /** Something that a user can name. A run is a task of kind `eval`. */
 export type Subject =
@@ -14,7 +14,7 @@ export type Subject =
 const named = (ids: Iterable<string>, prefix: string): string[] => [...ids].filter((id) => id.startsWith(prefix));
 
 const FINDERS: { readonly [Kind in Subject["kind"]]: (view: View, prefix: string) => Subject[] } = {
-  task: (view, prefix) => tasksOf(view, prefix).map(([id, task]) => ({ kind: "task", id, task })),
+  task: (view, prefix) => tasksEverOf(view, prefix).map(([id, task]) => ({ kind: "task", id, task })),
   claim: (view, prefix) => [
     ...liveClaims(view)
       .filter(({ claim }) => claim.claim.startsWith(prefix))

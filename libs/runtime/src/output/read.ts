@@ -1,6 +1,6 @@
 import type { Author } from "@tenure/contracts";
 import { isAcceptedBy, StoreError, streamProjection, type View } from "@tenure/log";
-import { isFinal, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
+import { isSettled, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
 import { type Context, scoped } from "../core/index.ts";
 import type { OutputFiles } from "./files.ts";
 
@@ -57,7 +57,7 @@ export async function* readOutput(
       yield Buffer.from(text);
     }
     yield* fromFiles(task.term);
-    if (!follow || follow.aborted || isFinal(task)) return;
+    if (!follow || follow.aborted || isSettled(task)) return;
     await clock.sleep(FOLLOW_MS, follow);
   }
 }

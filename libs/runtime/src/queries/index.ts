@@ -1,2 +1,4 @@
+export { Attempt, Rewind } from "./attempts.ts";
 export * from "./history.ts";
 export * from "./status.ts";
+export * from "./tasks.ts";

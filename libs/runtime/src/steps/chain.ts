@@ -53,13 +53,27 @@ class OwnedChain implements TaskChain {
   }
 }
 
-async function own(context: Context, id: string, command: TaskCommand): Promise<TaskChain> {
+/** Writes a command that makes this process the owner. If it leaves the task Blocked, the task has no owner. */
+export async function ownTask(context: Context, id: string, command: TaskCommand): Promise<TaskChain> {
   return new OwnedChain(context, id, accepted(await changeTask(context, id, command)) as Task);
 }
 
-/** Submits a task that this process owns. */
-export const startTask = (context: Context, spec: TaskSpec, id: string = context.newId()): Promise<TaskChain> =>
-  own(context, id, submit(spec, context.machine.self));
+/** Submits a task that this process owns. A child belongs to whoever submitted its parent. */
+export function startTask(context: Context, spec: TaskSpec, id: string = context.newId()): Promise<TaskChain> {
+  const submitter = spec.parent ? context.fleet.peek(taskAggregate, spec.parent)?.submitter : undefined;
+  const onBehalfOf = submitter?.key === context.log.key ? undefined : submitter;
+  return ownTask(context, id, submit({ ...spec, ...(onBehalfOf && { onBehalfOf }) }, context.machine.self));
+}
+
+/** A live owner is replaced only on purpose. */
+export function refuseIfOwned({ machine }: Context, id: string, task: Task): void {
+  const owner = isFinal(task) ? undefined : task.owner?.process;
+  if (!owner || machine.presenceOf(owner) === "gone") return;
+  throw new TenureError(
+    "input",
+    `Task ${shortId(id)} is still owned by pid ${owner.pid} on ${owner.host}. Let it finish, or replace it with --take-over.`,
+  );
+}
 
 /** Makes this process the owner of a task, retrying it if it has ended. A live owner is replaced only with `force`. */
 export async function takeTask(context: Context, id: string, force: boolean): Promise<TaskChain> {
@@ -67,12 +81,6 @@ export async function takeTask(context: Context, id: string, force: boolean): Pr
   await fleet.catchUp();
   const task = await fleet.state(taskAggregate, id);
   if (!task) throw new TenureError("input", `There is no task ${id}.`);
-  const owner = isFinal(task) ? undefined : task.owner?.process;
-  if (owner && !force && machine.presenceOf(owner) !== "gone") {
-    throw new TenureError(
-      "input",
-      `Task ${shortId(id)} is still owned by pid ${owner.pid} on ${owner.host}. Let it finish, or replace it with --take-over.`,
-    );
-  }
-  return own(context, id, takeOver(machine.self, task.term));
+  if (!force) refuseIfOwned(context, id, task);
+  return ownTask(context, id, takeOver(machine.self, task.term));
 }

@@ -43,7 +43,7 @@ export async function runJob(
 
 export const succeeded = (exit: JobExit): boolean => exit.kind === "exited" && exit.code === 0;
 
-export const workEndOf = (exit: JobExit): WorkEnd =>
-  succeeded(exit)
-    ? { kind: "done" }
-    : { kind: "failed", reason: exit.kind === "exited" ? `exited with code ${exit.code}` : `killed by ${exit.signal}` };
+export function workEndOf(exit: JobExit): WorkEnd {
+  if (exit.kind === "signalled") return { kind: "failed", reason: `killed by ${exit.signal}`, wasCutShort: true };
+  return succeeded(exit) ? { kind: "done" } : { kind: "failed", reason: `exited with code ${exit.code}` };
+}

@@ -1,6 +1,14 @@
 import { couldEverFit, describeNeeds, type Site, sitesOf, whyNoMatch } from "@tenure/claims";
 import { messageOf, type Needs, type Placement, TenureError } from "@tenure/contracts";
-import { type ClaimPipeline, cancel, failStep, finishStep, type TaskCommand } from "@tenure/workflow";
+import {
+  blockStep,
+  type ClaimPipeline,
+  cancel,
+  failAttempt,
+  failStep,
+  finishStep,
+  type TaskCommand,
+} from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { type Context, fleetOf, scoped } from "../core/index.ts";
 import { surveyGpus } from "../gpus/index.ts";
@@ -16,7 +24,16 @@ export interface StepContext extends Context {
   readonly claims: ClaimPipeline;
 }
 
-export type WorkEnd = { readonly kind: "done" } | { readonly kind: "failed"; readonly reason: string };
+export type WorkEnd =
+  /** Later steps get its `output`. */
+  | { readonly kind: "done"; readonly output?: string | undefined }
+  /** `wasCutShort`: the work never said how it went. `needsPerson`: the task is to be Blocked. */
+  | {
+      readonly kind: "failed";
+      readonly reason: string;
+      readonly wasCutShort?: boolean;
+      readonly needsPerson?: boolean;
+    };
 
 /** Does a step's work on its units. It must end soon after `signal` aborts. */
 export type Work = (placements: readonly Placement[], signal: AbortSignal) => Promise<WorkEnd>;
@@ -63,10 +80,21 @@ function awaitStart(context: StepContext, chain: TaskChain, options: StepOptions
 
 function commandFor(chain: TaskChain, end: StepEnd): TaskCommand | undefined {
   const tenancy = tenancyOf(chain.task);
-  if (end.kind === "superseded") return undefined;
-  if (end.kind === "done") return finishStep(tenancy);
-  if (end.kind === "interrupted") return cancel(end.reason);
-  return failStep(tenancy, end.kind === "no-capacity" ? `no units in time: ${end.reason}` : end.reason);
+  switch (end.kind) {
+    case "superseded":
+      return undefined;
+    case "done":
+      return finishStep(tenancy, end.output);
+    case "interrupted":
+      return cancel(end.reason);
+    case "no-capacity":
+      return failStep(tenancy, `no units in time: ${end.reason}`);
+    case "failed":
+      if (end.needsPerson) return blockStep(tenancy, end.reason);
+      return failAttempt(tenancy, end.reason, end.wasCutShort ?? false);
+    default:
+      return failAttempt(tenancy, end.reason, true);
+  }
 }
 
 async function conclude(

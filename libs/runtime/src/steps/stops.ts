@@ -18,8 +18,11 @@ export const interruption = (signal: AbortSignal | undefined): Stop => ({
 
 export function supersession({ fleet }: Context, chain: TaskChain): Stop | undefined {
   const task = fleet.peek(taskAggregate, chain.id);
-  if (task?.term === chain.task.term) return undefined;
-  return { kind: "superseded", reason: task ? "another process took the task over" : "the task was cancelled" };
+  if (task?.owner && task.term === chain.task.term) return undefined;
+  return {
+    kind: "superseded",
+    reason: task ? "the task was rewound, or another process took it over" : "the task was cancelled",
+  };
 }
 
 export function revocation({ fleet }: Context, placements: readonly Placement[]): Stop | undefined {

@@ -1,0 +1,86 @@
+import type { Placement, Waiter } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { currentStep, type Task } from "./task.ts";
+import type { TaskCommand } from "./task-commands.ts";
+import type { StepEvent } from "./task-events.ts";
+import { doubtAbout } from "./transitions.ts";
+
+/** An owner's standing: its term, and the step that it is working on. */
+export interface Tenancy {
+  readonly term: number;
+  readonly step: number;
+}
+
+const DEFAULT_RETRY_DELAY_MS = 1000;
+const LONGEST_DOUBLED_DELAY_MS = 300_000;
+
+const always =
+  (event: StepEvent): TaskCommand =>
+  () =>
+    E.right([event]);
+
+export const postponeStep = (tenancy: Tenancy, reason: string): TaskCommand =>
+  always({ type: "StepPostponed", data: { ...tenancy, reason } });
+
+/** Only the start of a wait is recorded. Whom it waits behind changes often, and can be worked out from the log. */
+export const waitStep =
+  (tenancy: Tenancy, reason: string): TaskCommand =>
+  (task) =>
+    E.right(
+      task?.arrival !== undefined && task.term === tenancy.term && !task.silent
+        ? []
+        : [{ type: "StepWaiting", data: { ...tenancy, reason } }],
+    );
+
+export const startStep = (tenancy: Tenancy, placements: readonly Placement[]): TaskCommand =>
+  always({ type: "StepStarted", data: { ...tenancy, placements } });
+
+export const spawnChildren = (tenancy: Tenancy, children: readonly string[]): TaskCommand =>
+  always({ type: "StepSpawned", data: { ...tenancy, children } });
+
+export const finishStep = (tenancy: Tenancy, output?: string): TaskCommand =>
+  always({ type: "StepDone", data: { ...tenancy, output } });
+
+export const failStep = (tenancy: Tenancy, reason: string): TaskCommand =>
+  always({ type: "StepFailed", data: { ...tenancy, reason } });
+
+export const blockStep = (tenancy: Tenancy, reason: string): TaskCommand =>
+  always({ type: "StepBlocked", data: { ...tenancy, reason, inDoubt: false } });
+
+/** Ends one attempt: with a retry if the step has one left. `wasCutShort`: the work never said how it went. */
+export const failAttempt =
+  (tenancy: Tenancy, reason: string, wasCutShort: boolean): TaskCommand =>
+  (task) => {
+    const step = task && currentStep(task);
+    if (task && wasCutShort && step?.kind === "side-effecting") {
+      return E.right([{ type: "StepBlocked", data: { ...tenancy, reason: doubtAbout(task, reason), inDoubt: true } }]);
+    }
+    const hasRetry = (task?.retriesUsed ?? 0) < (step?.retries ?? 0);
+    return E.right([{ type: hasRetry ? "StepRetrying" : "StepFailed", data: { ...tenancy, reason } }]);
+  };
+
+export const compensateStep = (tenancy: Tenancy): TaskCommand => always({ type: "StepCompensated", data: tenancy });
+
+export const disown = (tenancy: Tenancy): TaskCommand => always({ type: "TaskDisowned", data: tenancy });
+
+/** How long a step that has just failed waits before it runs again. */
+export function retryDelayOf(task: Task): number {
+  const first = currentStep(task)?.retryDelayMs ?? DEFAULT_RETRY_DELAY_MS;
+  return Math.max(first, Math.min(first * 2 ** (task.retriesUsed - 1), LONGEST_DOUBLED_DELAY_MS));
+}
+
+/** The task's current step as the queue sees it. One that has not waited yet is last of its priority. */
+export function waiterOf(id: string, task: Task): Waiter | undefined {
+  const step = currentStep(task);
+  if (!step?.needs || !task.owner) return undefined;
+  return {
+    task: id,
+    key: task.submitter.key,
+    host: task.owner.process.host,
+    anywhere: task.spec.kind !== "claim",
+    needs: step.needs,
+    priority: task.spec.priority ?? 0,
+    arrival: task.arrival ?? Number.MAX_SAFE_INTEGER,
+    timeLimitMs: step.timeLimitMs,
+  };
+}

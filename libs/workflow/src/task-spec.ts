@@ -1,0 +1,70 @@
+import { Amount, Count, Id, Needs, oneOf, PositiveCount, Strings, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+
+export const MAX_STEPS = 100;
+export const MAX_ITEMS = 1000;
+/** Of what a step hands to later ones. They get it in their environment, which the kernel keeps small. */
+export const MAX_STEP_OUTPUT_BYTES = 16 * 1024;
+
+export const StepKind = oneOf("pure", "idempotent", "side-effecting");
+export type StepKind = t.TypeOf<typeof StepKind>;
+
+/** How many of a fan-out's children must succeed. */
+export const Join = t.union([oneOf("all", "best-effort"), t.type({ atLeast: PositiveCount })]);
+export type Join = t.TypeOf<typeof Join>;
+
+const action = {
+  run: Strings,
+  /** A suite file, relative to the task's folder. The run is a child task. */
+  eval: t.string,
+  /** With these, it is a capability-bearing step: it starts only under an Active claim. */
+  needs: Needs,
+  timeLimitMs: Amount,
+  /** By default, `pure`. */
+  kind: StepKind,
+  /** Undoes the step when the task is rewound past it. */
+  compensate: Strings,
+  retries: Count,
+  /** Before the first retry. It doubles for each one after. */
+  retryDelayMs: Amount,
+};
+
+export const Action = t.partial(action);
+export type Action = t.TypeOf<typeof Action>;
+
+/** A child task for each item, whose one step is `each`. */
+export const FanOut = struct(
+  { items: t.union([Strings, t.type({ outputOf: t.string })]), each: Action, join: Join },
+  { parallel: PositiveCount },
+);
+export type FanOut = t.TypeOf<typeof FanOut>;
+
+export const Step = struct({ name: t.string }, { ...action, fanOut: FanOut });
+export type Step = t.TypeOf<typeof Step>;
+
+export const Submitter = t.type({ key: t.string, name: t.string });
+export type Submitter = t.TypeOf<typeof Submitter>;
+
+export const TaskSpec = struct(
+  {
+    /** `serve` is a model server of an eval. `claim` is a place in the queue for a hold or the SDK. */
+    kind: oneOf("command", "workflow", "eval", "serve", "claim"),
+    name: t.string,
+    steps: t.readonlyArray(Step),
+    cwd: t.string,
+  },
+  {
+    priority: t.number,
+    parent: Id,
+    /** What a fan-out's child works on. */
+    item: t.string,
+    /** Tasks that must be Done before this one starts. */
+    after: t.readonlyArray(Id),
+    /** A child that a worker submits belongs to whoever submitted its parent. */
+    onBehalfOf: Submitter,
+  },
+);
+export type TaskSpec = t.TypeOf<typeof TaskSpec>;
+
+/** What a step does: itself, or through each of its children. */
+export const actionOf = (step: Step): Action => step.fanOut?.each ?? step;
