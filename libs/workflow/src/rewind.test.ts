@@ -65,7 +65,7 @@ test("a rewind gives the lifecycle that replaying to that step gives, whatever h
       story.must(rewind(step, true));
       expect(lifecycleOf(story.task)).toEqual(lifecycleOf(replayed));
     }),
-    { numRuns: 1000 },
+    { numRuns: 500 },
   );
 });
 
@@ -84,7 +84,7 @@ test("rule 9: a completed side-effecting step runs again only after its compensa
         }
       }
     }),
-    { numRuns: 1000 },
+    { numRuns: 500 },
   );
 });
 

@@ -126,7 +126,7 @@ describe("owners", () => {
 
   test("a worker may submit in another's name, and a user may not", () => {
     const story = new Story([{ name: "only" }]);
-    const command = submit({ ...story.task.spec, onBehalfOf: story.task.submitter });
+    const command = submit({ ...story.task.spec, onBehalfOf: story.task.submitter }, process(2));
     story.task = undefined;
     expect(story.try(command, bob)).toBe("not-yours");
     expect(story.must(command, worker).task.submitter.name).toBe("ann");
