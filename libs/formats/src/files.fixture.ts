@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { afterAll, expect } from "vitest";
 import { readSamples } from "./index.ts";
 
@@ -24,3 +25,13 @@ export async function refusalOf(promise) {
   expect(error).toMatchObject({ name: "TenureError", kind: "input" });
   return error.message.replaceAll(`${folder}/`, "");
 }
+
+/** `text` with a stretch of it replaced by characters that mean something to a parser. */
+export const damaged = (text) =>
+  fc
+    .tuple(
+      fc.integer({ min: 0, max: text.length }),
+      fc.constantFrom(0, 1, 5, text.length),
+      fc.string({ unit: fc.constantFrom(..."\"',;:[]{}&*!|#-\\ \t\r\n\0"), maxLength: 3 }),
+    )
+    .map(([start, length, typed]) => text.slice(0, start) + typed + text.slice(start + length));

@@ -6,6 +6,8 @@ export const LIMITS = {
   documentBytes: 4 * MIB,
   /** Of lists and mappings, in a file or a row. */
   nesting: 64,
+  /** The YAML parser searches the whole file for the anchor of each. */
+  aliases: 2000,
   rowBytes: 16 * MIB,
   columns: 10_000,
   idLength: 1000,

@@ -29,6 +29,14 @@ export function suggestion(typed: string, known: readonly string[], lead: string
   return near === undefined ? `${lead} ${listed(known) || "none"}.` : `Did you mean ${quote(near)}?`;
 }
 
+export const isFence = (line: string): boolean => /^```\w*$/.test(line.trim());
+
+/** What is wrong with a line that came along when a file was pasted from a chat or a web page. */
+export function pastingAdvice(line: string): string | undefined {
+  if (isFence(line)) return "This line is a Markdown code fence. Remove it.";
+  return /^\s*\/[/*]/.test(line) ? "This format has no such comments. Remove this one." : undefined;
+}
+
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "There is no such file. Check the path.",
   ENOTDIR: "There is no such file. Check the path.",

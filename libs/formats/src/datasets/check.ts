@@ -9,6 +9,8 @@ import { type Roles, sampleOf } from "./samples.ts";
 export interface Demands {
   /** Each field, with who needs it. */
   readonly fields: ReadonlyMap<string, string>;
+  /** The fields that fill the prompt. Some may be empty, but a row in which all are would pay to ask nothing. */
+  readonly asked: readonly string[];
   readonly expected: boolean;
 }
 
@@ -27,6 +29,8 @@ const pathsOf = (fields: Fields): string[] =>
 const lacks = ({ fields }: Sample, name: string, why: string): string =>
   `This row has no field ${quote(name)}, ${why}. ${suggestion(name, pathsOf(fields), "It has:")}`;
 
+const unfilled = (name: string): string => `${quote(name)} is empty. Fill it in, or remove the row.`;
+
 const isEmpty = (value: unknown): boolean =>
   Array.isArray(value) ? value.every(isEmpty) : value === null || (typeof value === "string" && value.trim() === "");
 
@@ -37,15 +41,16 @@ function problemOf(sample: Sample, roles: Roles, demands: Demands): string | und
   const scope = scopeOf(sample, {});
   for (const [name, user] of demands.fields)
     if (scope(name) === undefined) return lacks(sample, name, `which ${user} needs`);
+  const [asked] = demands.asked;
+  if (asked !== undefined && demands.asked.every((name) => isEmpty(scope(name)))) return unfilled(asked);
   const { id = "id", expected = "expected" } = roles;
   if (demands.expected && sample.expected === undefined) {
     return `${lacks(sample, expected, "for the scorers to compare with")} The dataset's \`expected\` names that field.`;
   }
-  if (demands.expected && isEmpty(sample.expected))
-    return `${quote(expected)} is empty. Fill it in, or remove the row.`;
+  if (demands.expected && isEmpty(sample.expected)) return unfilled(expected);
   if (sample.id.length > LIMITS.idLength)
     return `This id is longer than ${LIMITS.idLength} characters. Use a shorter one.`;
-  const rounded = [id, expected].find((name) => isRounded(fieldAt(sample.fields, name)));
+  const rounded = [id, expected, ...demands.fields.keys()].find((name) => isRounded(fieldAt(sample.fields, name)));
   return rounded && `${quote(rounded)} has too many digits for a JSON number. Put it in quotes.`;
 }
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { buildCall } from "@tenure/evals/suite";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { folder, refusalOf, samplesIn, write } from "../files.fixture.ts";
+import { damaged, folder, refusalOf, samplesIn, write } from "../files.fixture.ts";
 import { readSamples, suiteFrom, verifyDataset } from "../index.ts";
 
 async function evalOver(dataset, more = { prompt: "{{question}}", scorers: ["equals"] }) {
@@ -36,6 +36,7 @@ describe("a dataset", () => {
     ["CSV with its header in another case", "d.CSV", ` QUESTION ,Answer\n${BODY}`],
     ["CSV with spaces after commas", "d.csv", separated(CSV, ", ")],
     ["CSV with empty columns", "d.csv", ',question,answer,\n0,"Café, or\ntea?",007,\n1,A 5" disk,€3,,'],
+    ["CSV in a code fence", "d.csv", `\`\`\`csv\n${CSV}\`\`\`\n`],
     ["CSV with a repeated header", "d.csv", CSV + HEADER],
     ["CSV with named columns", "d.csv", separated(BODY, ";"), { columns: ["question", "answer"] }],
     ["CSV in a named encoding", "d.csv", Buffer.from(CSV.replace("€", "\x80"), "latin1"), { encoding: "windows-1252" }],
@@ -113,6 +114,12 @@ describe("a faulty dataset", () => {
     [/d.jsonl:2: Duplicate id "2"/, `${row({ id: 2 })}\n${row()}`],
     [/d.jsonl:3: This row has no field "question".*Did you mean "questoin"/, `${row()}\n\n{"questoin": 1}`],
     [/d.jsonl:1: "answer" is empty/, row({ answer: [] })],
+    [/d.jsonl:1: "question" is empty/, row({ question: null })],
+    [/d.jsonl:1: "question" has too many digits/, row({ question: 2 ** 60 })],
+    [/d.jsonl:1: .*code fence/, `\`\`\`jsonl\n${row()}`],
+    [/d.json:1: .*no such comments/, `// Exported\n[${row()}]`],
+    [/d.csv:5: "question" is empty/, `${CSV},10\n`],
+    [/d.csv:2: This row has over 10000 cells/, `${HEADER}${"x,".repeat(20_000)}`],
     [/d.jsonl:1: "id" has too many digits/, row({ id: 2 ** 60 })],
     [/d.jsonl:2: This line is not JSON/, `${row()}\n{"question": `],
     [/d.jsonl:1: A row must be an object.*format: json/, `[${row()}]`],
@@ -134,6 +141,22 @@ describe("a faulty dataset", () => {
     [/d.csv: This file is empty/, ""],
   ])("is refused with %s", async (message, content) => {
     expect(await refusalOf(datasetOf(/d\.\w+/.exec(message.source)[0], content))).toMatch(message);
+  });
+
+  it.each([
+    ["p.csv", CSV],
+    ["p.tsv", separated(CSV, "\t")],
+    ["p.jsonl", JSONL],
+    ["p.json", JSON.stringify(ROWS, null, 1)],
+  ])("%s loads whole or is refused by name, wherever it is cut or mistyped", async (name, clean) => {
+    await fc.assert(
+      fc.asyncProperty(damaged(clean), async (text) => {
+        const result = await datasetOf(name, text).catch((thrown) => thrown);
+        if (result instanceof Error) expect(await refusalOf(Promise.reject(result))).toMatch(`${name}:`);
+        else expect(await samplesIn(result)).toHaveLength(result.size);
+      }),
+      { numRuns: 40 },
+    );
   });
 
   it("is refused when no row has the field named for its ids", async () => {
@@ -190,7 +213,11 @@ describe.skipIf(!existsSync(data))("public data", () => {
     for (const sample of samples) expect(buildCall(prompt, sample, {}).right.messages).toEqual(sample.fields.input);
   });
 
-  it("reads GSM8K", async () => {
-    expect((await evalOver({ path: `${data}/gsm8k/test.jsonl`, expected: "answer" })).dataset.size).toBe(1319);
+  it("reads GSM8K, and the recorded solutions that go with it line for line", async () => {
+    const problems = await fieldsOf(`${data}/gsm8k/test.jsonl`);
+    const solutions = await fieldsOf(`${data}/gsm8k/example_model_solutions.jsonl`);
+    expect(problems).toHaveLength(1319);
+    expect(solutions.map(({ question }) => question)).toEqual(problems.map(({ question }) => question));
+    expect(solutions.filter((row) => row["175b_verification"].is_correct)).toHaveLength(742);
   });
 });

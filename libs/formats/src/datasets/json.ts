@@ -1,7 +1,7 @@
 import { JSONParser, TokenType } from "@streamparser/json";
 import { messageOf, TenureError } from "@tenure/contracts";
 import { LIMITS, TOO_DEEP } from "../limits.ts";
-import { refusal } from "../refusals.ts";
+import { pastingAdvice, refusal } from "../refusals.ts";
 import { jsonRow, type Row, type RowReader, TOO_LARGE } from "./rows.ts";
 
 const NOT_A_LIST = "A JSON dataset is one list of rows: [{…}, {…}]. For an object on each line, set `format: jsonl`.";
@@ -29,9 +29,11 @@ export const jsonRows: RowReader = async function* (text, path) {
       } catch (thrown) {
         if (thrown instanceof TenureError) throw thrown;
         const cause = messageOf(thrown)
-          .replace(/ (at position|in state) .*/, "")
+          .replace(/ (at (chunk )?position|in state) .*/, "")
+          .replace(/[A-Z_]+ \((.*)\)/, "$1")
           .slice(0, 200);
-        throw refusal(path, line, `This is not JSON: ${cause}. Look for a stray comma or a missing quote.`);
+        const advice = `This is not JSON: ${cause}. Look for a stray comma or a missing quote.`;
+        throw refusal(path, line, pastingAdvice(piece) ?? advice);
       }
       row.length += piece.length;
       if (piece.endsWith("\n")) line += 1;

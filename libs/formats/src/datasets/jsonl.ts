@@ -1,6 +1,6 @@
 import { messageOf } from "@tenure/contracts";
 import { LIMITS } from "../limits.ts";
-import { refusal } from "../refusals.ts";
+import { pastingAdvice, refusal } from "../refusals.ts";
 import { jsonRow, type Row, type RowReader, TOO_LARGE } from "./rows.ts";
 
 function parseLine(text: string, path: string, line: number): unknown {
@@ -8,7 +8,7 @@ function parseLine(text: string, path: string, line: number): unknown {
     return JSON.parse(text);
   } catch (thrown) {
     const advice = "Write one whole object on each line, or set `format: json` for a list of rows.";
-    throw refusal(path, line, `This line is not JSON: ${messageOf(thrown)}. ${advice}`);
+    throw refusal(path, line, pastingAdvice(text) ?? `This line is not JSON: ${messageOf(thrown)}. ${advice}`);
   }
 }
 

@@ -20,12 +20,16 @@ interface Candidate extends TableRecord {
 
 /** The header is looked for among this many records. */
 const TOP = 20;
+/** Or among fewer, where they are so long that they take this many reads. */
+const TOP_READS = 16;
 
 async function topOf(file: TextFile, delimiter: string): Promise<Candidate[]> {
   const top: TableRecord[] = [];
+  let reads = 0;
   try {
     for await (const records of recordsOf(textOf(file), file.path, { delimiter, padded: false })) {
       if (top.push(...records.slice(0, TOP - top.length)) === TOP) break;
+      if (top.length > 0 && ++reads === TOP_READS) break;
     }
   } catch (thrown) {
     // A fault further down may come from this delimiter being the wrong one. If not, reading the rows will find it.

@@ -21,6 +21,8 @@ export const strictOptions = ({ delimiter, padded }: Dialect): Options => ({
   trim: padded,
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_column_count: true,
+  // Past the limit, the rest of a line stays one cell.
+  ignore_last_delimiters: LIMITS.columns + 1,
 });
 
 const BAD_QUOTE = 'A quote in this row is not closed. Put the whole cell in quotes, and double each " inside it.';

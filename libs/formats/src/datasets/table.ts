@@ -1,6 +1,7 @@
 import { plural } from "@tenure/contracts";
 import type { TableLayout } from "@tenure/evals/suite";
-import { quote, refusal } from "../refusals.ts";
+import { LIMITS } from "../limits.ts";
+import { isFence, quote, refusal } from "../refusals.ts";
 import { isBlank, recordsOf } from "./records.ts";
 import type { Row, RowReader } from "./rows.ts";
 
@@ -13,9 +14,10 @@ export const tableRows = (layout: TableLayout): RowReader =>
     const { columns, delimiter, fromLine } = layout;
     for await (const records of recordsOf(text, path, layout)) {
       yield records.flatMap(({ cells, line }): Row[] => {
-        if (line < fromLine || isHeader(cells, columns)) return [];
+        if (line < fromLine || isHeader(cells, columns) || (cells.length === 1 && isFence(cells[0] ?? ""))) return [];
         if (!cells.slice(columns.length).every(isBlank)) {
-          const counts = `This row has ${cells.length} cells, but the file has ${plural(columns.length, "column")}.`;
+          const found = cells.length > LIMITS.columns ? `over ${LIMITS.columns}` : cells.length;
+          const counts = `This row has ${found} cells, but the file has ${plural(columns.length, "column")}.`;
           throw refusal(path, line, `${counts} Put a cell that holds ${quote(delimiter)} in quotes.`);
         }
         // A short row lacks its last fields, which is refused where one is needed.

@@ -101,7 +101,7 @@ export const Json = reader<unknown>("a value", (input) => t.success(plain(input)
 export const word = <const Word extends string>(...words: readonly Word[]): Reader<Word> =>
   refine(Text, (typed) =>
     E.fromNullable(`${quote(typed)} is not known. ${suggestion(typed, words, "Use one of:")}`)(
-      words.find((known) => known.toLowerCase() === typed.toLowerCase()),
+      words.find((known) => known.toLowerCase() === typed.trim().toLowerCase()),
     ),
   );
 
@@ -134,10 +134,13 @@ function readEntries<A>(
   return E.map((pairs: (readonly [string, A])[]) => Object.fromEntries(pairs))(all(results));
 }
 
-export const recordOf = <A>(value: Reader<A>): Reader<Record<string, A>> =>
+/** Any keys, each of which picks the reader of its value. */
+export const recordBy = <A>(readerFor: (key: string) => Reader<A>): Reader<Record<string, A>> =>
   reader("a mapping", (input, context) =>
-    isMapping(input) ? readEntries(Object.entries(input), context, () => value) : mismatch("a mapping", input, context),
+    isMapping(input) ? readEntries(Object.entries(input), context, readerFor) : mismatch("a mapping", input, context),
   );
+
+export const recordOf = <A>(value: Reader<A>): Reader<Record<string, A>> => recordBy(() => value);
 
 export const JsonObject = recordOf(Json);
 
@@ -153,7 +156,7 @@ export function mapping<Required extends Readers, Optional extends Readers>(
 ): Reader<Mapping<Required, Optional>> {
   const readers: Readers = { ...required, ...optional };
   const known = Object.keys(readers);
-  const name = `a mapping with ${listed(known.slice(0, 3))}`;
+  const name = `a mapping with ${listed(Object.keys(Object.keys(required).length > 0 ? required : optional))}`;
   return reader(name, (input, context) => {
     if (!isMapping(input)) return mismatch(name, input, context);
     const entries = Object.entries(input).filter(([key]) => !key.startsWith("x-"));

@@ -1,7 +1,20 @@
 import { messageOf } from "@tenure/contracts";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { TOO_DEEP } from "../limits.ts";
-import { quote, refusal } from "../refusals.ts";
+import {
+  Composer,
+  CST,
+  Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+  type YAMLError,
+} from "yaml";
+import { LIMITS, TOO_DEEP } from "../limits.ts";
+import { pastingAdvice, quote, refusal } from "../refusals.ts";
 import { Numeral } from "./readers.ts";
 
 type Steps = readonly (string | number)[];
@@ -10,12 +23,9 @@ const QUOTE_IT = 'Check the indentation, and put text that holds ": " or starts 
 const ADVICE: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: QUOTE_IT,
   UNEXPECTED_TOKEN: QUOTE_IT,
+  MULTILINE_IMPLICIT_KEY: 'Look for a key that is not followed by ": ".',
   TAB_AS_INDENT: "Indent with spaces.",
   BAD_DQ_ESCAPE: "Put a regular expression in single quotes, or double each backslash.",
-};
-const REWORDED: Readonly<Record<string, string>> = {
-  RESOURCE_EXHAUSTION: TOO_DEEP,
-  MULTIPLE_DOCS: "A second document starts here. Remove the `---`.",
 };
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
@@ -32,25 +42,58 @@ function offsetOf(document: Document, path: Steps): number {
   return offset;
 }
 
-/** JSON is YAML too, so one parser reads both and knows their lines. */
-export function parseYaml(file: string, text: string): { value: unknown; lineOf: (path: Steps) => number } {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
+type Refuse = (offset: number | undefined, message: string) => Error;
+
+/** Feeds the parser by hand, to stop it at a limit and not after a whole file of brackets. */
+function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  let aliases = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
+    }
+    // The stack also holds the document, and the scalar that is being read.
+    if (parser.stack.length > LIMITS.nesting + 2) throw refuse(parser.offset, TOO_DEEP);
+    if (CST.tokenType(lexeme) === "alias" && ++aliases > LIMITS.aliases) {
+      throw refuse(parser.offset, `There are more than ${LIMITS.aliases} aliases. Move samples to a dataset file.`);
+    }
+  }
+  yield* parser.end();
+}
+
+function explain({ code, message }: YAMLError, line: string): string {
+  if (/^[\s-]*\u00a0|:\u00a0/.test(line)) return "This line has a no-break space. Type a plain space in its place.";
+  return pastingAdvice(line) ?? `${message.slice(0, 200)}. ${ADVICE[code] ?? ""}`.trim();
+}
+
+function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
   // The parser's own check for repeated keys takes quadratic time.
-  const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), options);
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+  const [document = new Document(), second] = composer.compose(tokensOf(text, lines, refuse), true, text.length);
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (error) {
-    const message = REWORDED[error.code] ?? `${error.message.slice(0, 200)}. ${ADVICE[error.code] ?? ""}`.trim();
-    throw refusal(file, lineAt(error.pos[0]), message);
+    const { line } = lines.linePos(error.pos[0]);
+    throw refuse(error.pos[0], explain(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])));
   }
+  if (second) throw refuse(second.range[0], "A second document starts here. Remove the `---`.");
+  return document;
+}
+
+/** JSON is YAML too, so one parser reads both and knows their lines. */
+export function parseYaml(file: string, text: string): { value: unknown; lineOf: (path: Steps) => number } {
+  const lines = new LineCounter();
+  const lineAt = (offset = 0): number => lines.linePos(offset).line;
+  const refuse: Refuse = (offset, message) => refusal(file, lineAt(offset), message);
+  const document = compose(text.replace(/\r\n?/g, "\n"), lines, refuse);
   visit(document, {
     Map(_, map) {
       const seen = new Set<string>();
       for (const { key } of map.items) {
-        const refuse = (message: string): Error => refusal(file, lineAt(startOf(key) ?? startOf(map)), message);
-        if (!isScalar(key)) throw refuse('Put text that starts with "{{" in quotes.');
-        if (seen.has(String(key))) throw refuse(`The key ${quote(String(key))} is given twice. Remove one.`);
+        const start = startOf(key) ?? startOf(map);
+        if (!isScalar(key)) throw refuse(start, 'Put text that starts with "{{" in quotes.');
+        if (seen.has(String(key))) throw refuse(start, `The key ${quote(String(key))} is given twice. Remove one.`);
         seen.add(String(key));
       }
     },

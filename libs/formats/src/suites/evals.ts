@@ -36,14 +36,16 @@ const templatesOf = (scorers: readonly Scorer[]): unknown[] =>
     return scorer.type === "judge" ? scorer.rubric : "value" in scorer ? scorer.value : undefined;
   });
 
-function demandsOf({ scorers }: EvalEntry, prompt: unknown, { targets, axes = {} }: SuiteEntry): Demands {
+function demandsOf({ scorers, dataset }: EvalEntry, prompt: unknown, { targets, axes = {} }: SuiteEntry): Demands {
   const inPrompt = namesIn(prompt).map((name) => [name, `the prompt's {{${name}}}`] as const);
   const inScorers = namesIn(templatesOf(scorers)).map((name) => [name, `a scorer's {{${name}}}`] as const);
   const recorded = targets.flatMap((target) =>
     target.kind === "recorded" ? [[target.field, `the target ${target.name}`] as const] : [],
   );
   const fields = [...inPrompt, ...inScorers].filter(([name]) => !Object.hasOwn(axes, name));
-  return { fields: new Map([...recorded, ...fields]), expected: leavesOf(scorers).some(needsExpected) };
+  // An empty value that is typed into the suite itself is meant.
+  const asked = "path" in dataset ? namesIn(prompt).filter((name) => !Object.hasOwn(axes, name)) : [];
+  return { fields: new Map([...recorded, ...fields]), asked, expected: leavesOf(scorers).some(needsExpected) };
 }
 
 /** A dataset that is not yet checked: how to walk it, and how to pin it once its size is known. */

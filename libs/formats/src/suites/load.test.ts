@@ -3,7 +3,7 @@ import { Suite } from "@tenure/evals/suite";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { folder, refusalOf, samplesIn, write } from "../files.fixture.ts";
+import { damaged, folder, refusalOf, samplesIn, write } from "../files.fixture.ts";
 import { checkMatrixSize, loadSuite, suiteFrom } from "../index.ts";
 
 write("test.jsonl", '{"question": "1+1?", "answer": 2, "old": {"answer": "2"}}\n');
@@ -83,6 +83,14 @@ describe("a suite file", () => {
     expect(await load(`\ufeff${SUITE.replaceAll("\n", "\r\n")}`)).toMatchObject(clean);
   });
 
+  it("takes quoted numbers, and prices for cached tokens", async () => {
+    const price = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
+    const { targets } = await load(
+      SUITE.replace("0.70", '"0.7"').replace("timeout: 2m", `price: ${JSON.stringify(price)}`),
+    );
+    expect(targets[0]).toMatchObject({ params: { temperature: 0.7 }, price });
+  });
+
   it("keeps inline samples as typed, takes `input` as the prompt, and follows anchors", async () => {
     const { evals, targets, name } = await load(`x-local: &local { api: openai, baseUrl: "http://localhost:1/v1" }
 evals:
@@ -117,6 +125,10 @@ describe("a faulty suite", () => {
     ["2m", "30", /:17: .*not a duration/],
     ["gpus: 2", "gpus: 2, units: 1", /:22: .*not both/],
     ["0.70", '"{{heat}}"', /:16: .*not an axis/],
+    ["0.70", "n/a", /:16: targets\[0\].params.temperature: Expected a number/],
+    ["name: maths", "```yaml\nname: maths", /:1: .*code fence/],
+    ["name: maths", "name:\u00a0maths", /:1: .*no-break space/],
+    ["threshold", "---\nthreshold", /:28: A second document/],
     ["ours: 4", "our: 4", /:29: .*Did you mean "ours"/],
     ["verbose", "terse", /:27: .*given twice/],
     ["name: maths", "threshold: 1", /:28: The key "threshold" is given twice/],
@@ -168,6 +180,20 @@ describe("a faulty suite", () => {
   });
 });
 
+describe("a damaged suite file", () => {
+  it("loads or is refused by name, wherever it is cut or mistyped", async () => {
+    await fc.assert(
+      fc.asyncProperty(damaged(SUITE), async (text) => {
+        const result = await load(text).catch((thrown) => thrown);
+        if (result instanceof Error)
+          expect(await refusalOf(Promise.reject(result))).toMatch(/^(suite.yaml|test.jsonl)/);
+        else expect(Suite.is(result)).toBe(true);
+      }),
+      { numRuns: 150 },
+    );
+  });
+});
+
 describe("limits", () => {
   const laughs = Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}, *a${i}]`).join("\n");
   const axes = Array.from({ length: 40 }, (_, i) => `a${i}: [1, 2]`).join();
@@ -176,7 +202,8 @@ describe("limits", () => {
     ["an empty file", "", /Expected a mapping with evals, targets/],
     ["a large file", "#".repeat(5 << 20), /larger than 4 MiB/],
     ["deep nesting", `a: ${"[".repeat(100)}${"]".repeat(100)}`, /64 levels/],
-    ["very deep nesting", "[".repeat(20_000), /64 levels/],
+    ["very deep nesting", "[".repeat(4_000_000), /64 levels/],
+    ["a great many aliases", `- &a x\n${"- *a\n".repeat(2001)}`, /:2002: .*more than 2000 aliases/],
     ["an alias that holds itself", "a: &a [*a]", /64 levels/],
     ["aliases that multiply", `a0: &a0 [x]\n${laughs}`, /aliases/],
     ["a huge matrix", SUITE.replace("style: [terse, verbose]", axes), /:27: .*limit is 100,000/],

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ApiTarget, Serve, TargetSpec, Tool } from "@tenure/evals/suite";
-import { isFields } from "@tenure/evals/suite";
+import { isFields, namesIn } from "@tenure/evals/suite";
 import * as E from "fp-ts/lib/Either.js";
 import { NeedsFile } from "../documents/needs.ts";
 import {
@@ -10,14 +10,17 @@ import {
   Duration,
   defined,
   Flag,
+  Json,
   JsonObject,
   keyedBy,
   listOf,
   mapping,
   Name,
+  numeric,
   Quantity,
   type Read,
   type Reader,
+  recordBy,
   recordOf,
   refine,
   Text,
@@ -82,14 +85,22 @@ const ToolFile = choosing<Tool>((input) =>
 const shared = {
   provider: Name,
   timeout: Timeout,
-  price: mapping({ input: Quantity, output: Quantity }, {}),
+  price: mapping({ input: Quantity, output: Quantity }, { cacheRead: Quantity, cacheWrite: Quantity }),
   params: JsonObject,
 };
+
+const NUMERIC_PARAM = /^(temperature|seed|(top|min)_?[pk]|max_?(completion_?)?tokens|(frequency|presence)_?penalty)$/i;
+const AnyNumber = numeric("a number", () => true);
+const NumericParam = choosing<unknown>((input) => (input === null || namesIn(input).length > 0 ? Json : AnyNumber));
+
+/** Parameters pass through as written, but a server would fail every case over a temperature that is text. */
+const ApiParams = recordBy((name) => (NUMERIC_PARAM.test(name) ? NumericParam : Json));
 
 const ApiFile = mapping(
   { name: Name, api: word("openai", "anthropic"), model: Name },
   {
     ...shared,
+    params: ApiParams,
     baseUrl: BaseUrl,
     apiKeyEnv: Variable,
     headersEnv: recordOf(Variable),
