@@ -42,6 +42,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@tenure/audit':
+        specifier: workspace:*
+        version: link:../../libs/audit
       '@tenure/claims':
         specifier: workspace:*
         version: link:../../libs/claims
@@ -57,6 +60,9 @@ importers:
       '@tenure/log':
         specifier: workspace:*
         version: link:../../libs/log
+      '@tenure/reports':
+        specifier: workspace:*
+        version: link:../../libs/reports
       '@tenure/runtime':
         specifier: workspace:*
         version: link:../../libs/runtime
@@ -76,6 +82,24 @@ importers:
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+
+  libs/audit:
+    dependencies:
+      '@tenure/claims':
+        specifier: workspace:*
+        version: link:../claims
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@tenure/workflow':
+        specifier: workspace:*
+        version: link:../workflow
+      fp-ts:
+        specifier: 'catalog:'
+        version: 2.16.11
+      io-ts:
+        specifier: 'catalog:'
+        version: 2.2.22(fp-ts@2.16.11)
 
   libs/claims:
     dependencies:
@@ -191,6 +215,9 @@ importers:
 
   libs/runtime:
     dependencies:
+      '@tenure/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@tenure/claims':
         specifier: workspace:*
         version: link:../claims
@@ -314,6 +341,9 @@ importers:
       '@noble/ed25519':
         specifier: 3.2.0
         version: 3.2.0
+      '@tenure/audit':
+        specifier: workspace:*
+        version: link:../libs/audit
       '@tenure/claims':
         specifier: workspace:*
         version: link:../libs/claims

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { addAuditCommands } from "./commands/audit/index.ts";
 import { addClaimCommands } from "./commands/claims/index.ts";
 
 /** Set by the build, from the root's package.json. */
@@ -8,6 +9,7 @@ declare const MANIFEST: { readonly description: string; readonly version: string
 const AREAS: readonly ((program: Command) => void)[] = [
   // One to a line.
   addClaimCommands,
+  addAuditCommands,
 ];
 
 function addStoreOption(command: Command): void {

@@ -73,7 +73,8 @@ export const islandEvents = {
   ClaimVacated: t.type({ ...fenced, gone: Strings }),
   /** `gone` holds the ids of the occupants that its author saw gone. */
   ClaimReleased: t.type({ ...fenced, gone: Strings, reason: t.string }),
-  ClaimReaped: t.type({ ...fenced, gone: Strings, cause: ReapCause, evidence: t.string }),
+  /** `lastSeen` is when its author last knew the holder to be alive. */
+  ClaimReaped: struct({ ...fenced, gone: Strings, cause: ReapCause, evidence: t.string }, { lastSeen: Instant }),
   /** Asks the holder and the host to end the claim. Only with `force` does it free anything itself. */
   ClaimRevoked: t.type({ ...fenced, reason: t.string, force: t.boolean }),
   /** It should end, or cannot be vouched for, and yet its occupants have not been seen gone. */

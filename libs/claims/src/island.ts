@@ -27,8 +27,13 @@ export interface Claim extends Reservation {
   readonly since: number;
   readonly heldUntil?: number;
   readonly occupants: readonly Occupant[];
-  readonly revoked?: { readonly by: string; readonly reason: string };
-  readonly stranded?: { readonly why: string; readonly survivors: readonly Survivor[]; readonly bySilence?: boolean };
+  readonly revoked?: { readonly by: string; readonly reason: string; readonly since: number };
+  readonly stranded?: {
+    readonly why: string;
+    readonly survivors: readonly Survivor[];
+    readonly bySilence?: boolean;
+    readonly since: number;
+  };
 }
 
 export interface Island {
@@ -150,13 +155,17 @@ function evolveActive(island: Island, event: ActiveEvent): Next {
       return isHost ? vacated(island, claim, event.data.gone) : NOT_THE_HOST;
     case "ClaimRevoked":
       if (!isAdministrator(author) && !isHolder) return notHolder(claim);
-      if (!event.data.force) return changed(island, claim, { revoked: { by: author.name, reason: event.data.reason } });
+      if (!event.data.force) {
+        const since = claim.revoked?.since ?? event.recordedAt;
+        return changed(island, claim, { revoked: { by: author.name, reason: event.data.reason, since } });
+      }
       return isAdministrator(author)
         ? freed(island, claim)
         : refuse("not-administrator", "Only an administrator may free a claim unseen.");
     case "ClaimStranded": {
       const { why, survivors, bySilence } = event.data;
-      return changed(island, claim, { stranded: { why, survivors, ...(bySilence && { bySilence }) } });
+      const since = claim.stranded?.since ?? event.recordedAt;
+      return changed(island, claim, { stranded: { why, survivors, since, ...(bySilence && { bySilence }) } });
     }
     case "ClaimVouched":
       return isHolder || isHost ? changed(island, claim, { stranded: undefined }) : NOT_THE_HOST;
@@ -196,7 +205,7 @@ function evolve(island: Island, event: Recorded<IslandEvent>): Next {
 /** The reservation fold. Every rule that keeps two claims off one unit is in this file. */
 export const islandAggregate: Aggregate<Island, IslandEvent> = {
   category: "island",
-  version: 2,
+  version: 3,
   events: islandEvents,
   initial: { epoch: 0, claims: [] },
   evolve,

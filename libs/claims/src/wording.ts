@@ -1,4 +1,6 @@
 import { formatMemory, type Needs, plural, shortId, type Waiter } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { MAX_UNITS } from "./island.ts";
 import { type Asker, failedFilter, leastUnits, type Site } from "./match.ts";
 import type { QueuePlan } from "./queue.ts";
 import type { UnitUse } from "./topology.ts";
@@ -17,6 +19,23 @@ export function formatUnits(units: readonly string[]): string {
     if (!follows(index)) return index === 0 ? unit : `${text},${unit}`;
     return follows(index + 1) ? text : `${text}-${unit}`;
   }, "");
+}
+
+/** Reads what `formatUnits` writes, with spaces or without. */
+export function parseUnits(text: string): E.Either<string, string[]> {
+  const parts = text
+    .replace(/\s*(?:[-–]|\.\.)\s*/g, "-")
+    .split(/[\s,;]+/)
+    .filter(Boolean);
+  const units = new Set<string>();
+  for (const part of parts) {
+    const [, first, last] = (/^(\d+)-(\d+)$/.exec(part) ?? []).map(Number);
+    if (first === undefined || last === undefined) units.add(part);
+    else if (first > last || last >= MAX_UNITS)
+      return E.left(`"${part}" is not a range of units. Write one such as 4-7.`);
+    else for (let unit = first; unit <= last; unit++) units.add(String(unit));
+  }
+  return units.size > 0 ? E.right([...units]) : E.left("Name some units, such as 4-7 or 0,2.");
 }
 
 /** `2 GPUs tagged gpu:h100 on each of 3 islands`. */
@@ -57,6 +76,13 @@ export const describeUse = (island: string, { unit, use, why, foreign = [] }: Un
   ...foreign.map(({ user, name, pid }) => `${user} uses ${island}[${unit}] with no claim (${name}, pid ${pid})`),
   ...(use === "unknown" ? [`the use of ${island}[${unit}] is unknown${why ? ` (${why})` : ""}`] : []),
 ];
+
+/** Why an island takes no new claims. */
+export function whyClosed({ island, host }: Site): string | undefined {
+  const { state, problem } = host.capabilities;
+  if (island.drained !== undefined) return ["drained", island.drained].filter(Boolean).join(": ");
+  return state === "up" ? undefined : [`host ${state}`, problem].filter(Boolean).join(": ");
+}
 
 function obstaclesOn({ id, island, inventory, figures }: Site): string[] {
   const claims = island.claims.map(

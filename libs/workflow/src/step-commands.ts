@@ -84,3 +84,14 @@ export function waiterOf(id: string, task: Task): Waiter | undefined {
     timeLimitMs: step.timeLimitMs,
   };
 }
+
+/** The queue. A task whose claim has just landed has left it, though its chain may not say so yet. */
+export function waitersAmong(
+  tasks: Iterable<[id: string, task: Task]>,
+  claims: readonly { readonly task?: string; readonly stranded?: unknown }[],
+): Waiter[] {
+  const served = new Set(claims.flatMap((claim) => (claim.stranded ? [] : (claim.task ?? []))));
+  return [...tasks].flatMap(
+    ([id, task]) => (task.arrival !== undefined && !task.silent && !served.has(id) && waiterOf(id, task)) || [],
+  );
+}

@@ -1,7 +1,7 @@
 import { type Claim, claimOn, dispatchAggregate, type Fleet, hostAggregate, islandAggregate } from "@tenure/claims";
 import { idOf, type Position, TenureError, type Waiter } from "@tenure/contracts";
 import { type Accepted, isAcceptedBy, type Moment, type Projection, type Row, type View } from "@tenure/log";
-import { isFinal, type Task, taskAggregate, waiterOf } from "@tenure/workflow";
+import { isFinal, type Task, taskAggregate, waitersAmong } from "@tenure/workflow";
 import type { Context } from "./context.ts";
 
 /** A row of the table `claims`, by claim id. */
@@ -91,10 +91,8 @@ export const childrenOf = (among: [string, Task][], id: string, parent: Task): [
     .filter(([, { spec, submitter }]) => spec.parent === id && submitter.key === parent.submitter.key)
     .sort(([, a], [, b]) => a.position - b.position);
 
-/** The queue. A task whose claim has just landed has left it, though its chain may not say so yet. */
-export function waitersOf(view: View): Waiter[] {
-  const served = new Set(liveClaims(view).flatMap(({ claim }) => (claim.stranded ? [] : (claim.task ?? []))));
-  return liveTasks(view).flatMap(
-    ([id, task]) => (task.arrival !== undefined && !task.silent && !served.has(id) && waiterOf(id, task)) || [],
+export const waitersOf = (view: View): Waiter[] =>
+  waitersAmong(
+    liveTasks(view),
+    liveClaims(view).map(({ claim }) => claim),
   );
-}

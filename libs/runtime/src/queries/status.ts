@@ -6,6 +6,7 @@ import {
   type Site,
   sitesOf,
   UnitUse,
+  whyClosed,
   whyWaiting,
 } from "@tenure/claims";
 import { oneOf, Strings, struct } from "@tenure/contracts";
@@ -86,12 +87,6 @@ const claimStatus = (claim: Claim): ClaimStatus => ({
   ...(claim.revoked && { revoked: true }),
   ...(claim.heldUntil !== undefined && { heldUntil: iso(claim.heldUntil) }),
 });
-
-function whyClosed({ island, host }: Site): string | undefined {
-  const { state, problem } = host.capabilities;
-  if (island.drained !== undefined) return ["drained", island.drained].filter(Boolean).join(": ");
-  return state === "up" ? undefined : [`host ${state}`, problem].filter(Boolean).join(": ");
-}
 
 function islandStatus(site: Site, now: number): IslandStatus {
   const { id, island, inventory, figures } = site;

@@ -1,0 +1,67 @@
+import { formatHours, type Hours, latestOf, type Usage } from "@tenure/audit";
+import { plural, shortId } from "@tenure/contracts";
+import { csvRow } from "@tenure/reports/csv";
+import { usage } from "@tenure/runtime/audit";
+import type { QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson, write } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { type Column, table } from "../../shell/table.ts";
+import { briefTime, paragraphs, type SinceFlag, sinceOf } from "./wording.ts";
+
+const GROUPINGS = {
+  user: { rows: "users", keys: ["user"] },
+  island: { rows: "islands", keys: ["island", "kind"] },
+  task: { rows: "tasks", keys: ["task", "user", "name"] },
+} as const;
+type Grouping = keyof typeof GROUPINGS;
+
+const FIGURES = { hours: "HOURS", busyHours: "BUSY", idleHours: "IDLE", strandedHours: "STRANDED" } as const;
+const FIGURE_KEYS = Object.keys(FIGURES) as (keyof typeof FIGURES)[];
+
+const ROWS_IN_OVERVIEW = 10;
+
+type Totals = Omit<Usage, "position">;
+type Row = Hours & Partial<Record<(typeof GROUPINGS)[Grouping]["keys"][number], string>>;
+
+function csvOf(totals: Totals, by: Grouping): string {
+  const keys = [...GROUPINGS[by].keys, "claims", ...FIGURE_KEYS] as const;
+  const rows: readonly Row[] = totals[GROUPINGS[by].rows];
+  return [keys, ...rows.map((row) => keys.map((key) => row[key]))].map(csvRow).join("");
+}
+
+function tableOf(totals: Totals, by: Grouping, most: number): string {
+  const rows: readonly Row[] = totals[GROUPINGS[by].rows];
+  const columns: Column<Row>[] = [
+    ...GROUPINGS[by].keys.map((key) => ({
+      title: key.toUpperCase(),
+      cell: (row: Row) => (key === "task" ? shortId(row.task || "none") : (row[key] ?? "")),
+      widest: 40,
+    })),
+    { title: "CLAIMS", cell: ({ claims }) => String(claims), alignRight: true },
+    ...FIGURE_KEYS.map((key) => ({ title: FIGURES[key], cell: (row: Row) => formatHours(row[key]), alignRight: true })),
+  ];
+  const more = rows.length > most ? `\n${plural(rows.length - most, `more ${by}`)}: \`--by ${by}\` lists all.` : "";
+  return table(columns, rows.slice(0, most)) + more;
+}
+
+interface UsageFlags extends QueryFlags, SinceFlag {
+  readonly by?: Grouping;
+  readonly csv?: boolean;
+}
+
+export const showUsage: Handler<UsageFlags> = (_args, flags) =>
+  withRuntime(flags, async (runtime) => {
+    const answer = await usage(runtime, { since: sinceOf(flags), at: momentOf(flags) });
+    if (flags.json) return printJson(answer);
+    const totals = latestOf<Totals>(answer);
+    if (flags.csv) return void (await write(csvOf(totals, flags.by ?? "task")));
+    const { from, to, total } = totals;
+    const held = `${plural(total.claims, "claim")} held units for ${formatHours(total.hours)} hours in all`;
+    const tables = flags.by
+      ? [tableOf(totals, flags.by, Number.POSITIVE_INFINITY)]
+      : (Object.keys(GROUPINGS) as Grouping[]).map((by) => tableOf(totals, by, ROWS_IN_OVERVIEW));
+    return print(
+      paragraphs(`From ${briefTime(from)} to ${briefTime(to)}, ${held}.`, ...(total.claims > 0 ? tables : [])),
+    );
+  });

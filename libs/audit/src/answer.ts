@@ -1,0 +1,50 @@
+import type { Position } from "@tenure/contracts";
+import * as t from "io-ts";
+
+/** What a live query sees of a claim's holder, outside the log. */
+export interface Observation {
+  readonly kind: "holder-gone" | "holder-silent";
+  /** When it was last known to be alive, if anything outside the log says. */
+  readonly lastSeen?: number | undefined;
+}
+
+/** From where a question is asked. */
+export interface Vantage {
+  readonly position: Position;
+  readonly now: number;
+  /** By claim id. Empty for an answer that rests on the log alone. */
+  readonly observations: ReadonlyMap<string, Observation>;
+}
+
+type Dated<Props extends t.Props> = t.TypeC<Props & { time: t.StringC }>;
+
+/**
+ * A query's answer by the log alone, which is the same whenever it is asked. A live query adds the same fields
+ * under `observed`, carried on to the present and with what the asking process can see.
+ */
+export function answerOf<Props extends t.Props>(
+  props: Props,
+): t.IntersectionC<[t.TypeC<{ position: t.StringC }>, Dated<Props>, t.PartialC<{ observed: Dated<Props> }>]> {
+  const dated = t.type({ ...props, time: t.string });
+  return t.intersection([t.type({ position: t.string }), dated, t.partial({ observed: dated })]);
+}
+
+/** The part of an answer to show a person: the present if there is one. */
+export const latestOf = <Body>(answer: Body & { readonly observed?: Body | undefined }): Body =>
+  answer.observed ?? answer;
+
+export const nullable = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
+
+export const iso = (time: number): string => new Date(time).toISOString();
+
+const MS_PER_HOUR = 3_600_000;
+
+/** To six places, which is under 4 ms. */
+export const hoursOf = (ms: number): number => Math.round((ms / MS_PER_HOUR) * 1e6) / 1e6;
+
+export const formatHours = (hours: number): string => (hours > 0 && hours < 0.005 ? "<0.01" : hours.toFixed(2));
+
+export interface Period {
+  readonly from: number;
+  readonly to: number;
+}

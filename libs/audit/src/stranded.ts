@@ -1,0 +1,83 @@
+import { type Claim, type Figures, NO_FIGURES } from "@tenure/claims";
+import { compareText, Strings } from "@tenure/contracts";
+import * as t from "io-ts";
+import { answerOf, hoursOf, iso, nullable, type Vantage } from "./answer.ts";
+import { Remedy, remedyFor } from "./remedy.ts";
+import type { Scene } from "./scene.ts";
+import { activeInGang, type Holding, heldUntil, type Trouble, TroubleKind, troubleOf, userOf } from "./trouble.ts";
+
+export const DEFAULT_IDLE_MS = 600_000;
+
+export const StrandedClaim = t.type({
+  claim: t.string,
+  island: t.string,
+  host: t.string,
+  units: Strings,
+  user: t.string,
+  task: nullable(t.string),
+  command: Strings,
+  kind: TroubleKind,
+  cause: t.string,
+  since: t.string,
+  /** Units × hours, since then. */
+  lostHours: t.number,
+  remedy: Remedy,
+});
+export type StrandedClaim = t.TypeOf<typeof StrandedClaim>;
+
+export const Stranded = answerOf({ stranded: t.readonlyArray(StrandedClaim) });
+export type Stranded = t.TypeOf<typeof Stranded>;
+
+const figuresOf = (scene: Scene, host: string, island: string): Figures =>
+  scene.hosts.get(host)?.figures.get(island) ?? NO_FIGURES;
+
+/** The latest of its commit, the start of its step, and a change in the use of its units. */
+function lastSignOf(scene: Scene, claim: Claim, figures: Figures): Holding["lastSign"] {
+  const task = scene.tasks.get(claim.task ?? "");
+  const times = [
+    claim.since,
+    task?.status === "Running" ? task.since : 0,
+    ...claim.units.map((unit) => figures.units.get(unit)?.since ?? 0),
+  ];
+  return { time: Math.max(...times), position: scene.position };
+}
+
+export function holdingOf(scene: Scene, island: string, claim: Claim): Holding {
+  const { host = claim.holder.host, kind = "declared" } = scene.islands.get(island)?.inventory ?? {};
+  return {
+    island,
+    host,
+    kind,
+    claim,
+    task: scene.tasks.get(claim.task ?? ""),
+    activeInGang: activeInGang(claim, scene.islands),
+    lastSign: lastSignOf(scene, claim, figuresOf(scene, host, island)),
+  };
+}
+
+export const holdingsOf = (scene: Scene): Holding[] =>
+  [...scene.islands].flatMap(([island, { claims }]) => claims.map((claim) => holdingOf(scene, island, claim)));
+
+/** A claim that nothing is wrong with, except that its host has seen no work on any of its units. */
+export function idlenessOf(scene: Scene, holding: Holding, now: number, idleMs: number): Trouble | undefined {
+  const { claim, host, island } = holding;
+  const uses = claim.units.map((unit) => figuresOf(scene, host, island).units.get(unit));
+  if (claim.state !== "active" || !uses.every((seen) => seen?.use === "idle")) return undefined;
+  const since = Math.max(claim.since, ...uses.map((seen) => seen?.since ?? 0));
+  return now - since >= idleMs ? { kind: "idle", since, cause: "it is held, but nothing runs on it" } : undefined;
+}
+
+/** The claims that hold units for nothing, the costliest first. */
+export function strandedIn(scene: Scene, { now, observations }: Vantage, idleMs: number): StrandedClaim[] {
+  const found = holdingsOf(scene).flatMap((holding): StrandedClaim[] => {
+    const { claim, island, host } = holding;
+    const trouble = troubleOf(holding, now, observations.get(claim.claim)) ?? idlenessOf(scene, holding, now, idleMs);
+    if (!trouble) return [];
+    const lostMs = Math.max(0, heldUntil(holding, now) - trouble.since) * claim.units.length;
+    const whose = { user: userOf(holding), task: claim.task ?? null, command: claim.command ?? [] };
+    const wrong = { ...trouble, since: iso(trouble.since), lostHours: hoursOf(lostMs) };
+    const remedy = remedyFor(trouble.kind, holding);
+    return [{ claim: claim.claim, island, host, units: claim.units, ...whose, ...wrong, remedy }];
+  });
+  return found.sort((a, b) => b.lostHours - a.lostHours || compareText(a.claim, b.claim));
+}

@@ -1,0 +1,35 @@
+import { freeUnits, sitesOf, whyClosed } from "@tenure/claims";
+import { formatDuration, shortId } from "@tenure/contracts";
+import { accountOf } from "../account.ts";
+import type { Period, Vantage } from "../answer.ts";
+import type { Chronicle } from "../chronicle.ts";
+import { inOrder, type Story, sentence, stated, unitsOn } from "./story.ts";
+
+/** How an island stands, and what kept its units from work during the period. */
+export function whyIsland(chronicle: Chronicle, id: string, vantage: Vantage, period: Period): Story {
+  const { now, position } = vantage;
+  const { summary, statements, lostHours, remedies } = accountOf(chronicle, vantage, period, { island: id });
+  const site = sitesOf(chronicle, now).find((each) => each.id === id);
+  if (!site) return { summary: `No host offers island ${id}.`, statements, lostHours, remedies };
+
+  const holders = site.island.claims.map(({ claim, holder, units, position, since }) =>
+    stated(
+      position,
+      since,
+      `Claim ${shortId(claim)} of ${holder.user} took ${unitsOn(id, units)}, and has them still.`,
+    ),
+  );
+  const closed = whyClosed(site);
+  const unclaimed = `${freeUnits(site.island, now).length} of its ${site.inventory.units.length} units unclaimed`;
+  const standing = closed ? `takes no claims (${closed})` : `has ${unclaimed}`;
+  const resume = { command: `tenure island resume ${id}`, advice: "To take claims again, run:" };
+  return {
+    summary: sentence(`Island ${id} on ${site.inventory.host} ${standing}`),
+    statements: [
+      ...inOrder([...statements, ...holders]),
+      stated(position, now, `The period was ${formatDuration(period.to - period.from)}. ${summary}`),
+    ],
+    lostHours,
+    remedies: site.island.drained === undefined ? remedies : [...remedies, resume],
+  };
+}

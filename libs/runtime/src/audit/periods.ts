@@ -1,0 +1,98 @@
+import {
+  type Account,
+  accountOf,
+  type Chronicle,
+  DEFAULT_IDLE_MS,
+  type Period,
+  type Stranded,
+  strandedIn,
+  type Timeline,
+  timelineOf,
+  type UnitChoice,
+  type Usage,
+  usageOf,
+  type Vantage,
+} from "@tenure/audit";
+import { formatUnits } from "@tenure/claims";
+import { TenureError } from "@tenure/contracts";
+import type { Moment } from "@tenure/log";
+import { type Context, fleetProjection, resolveId } from "../core/index.ts";
+import { chronicleOn, Inquiry, sceneOf } from "./inquiry.ts";
+
+const DAY_MS = 86_400_000;
+const USAGE_MS = 30 * DAY_MS;
+
+/** How often in a period the queue is worked out, at most. No picture shows more. */
+const EARMARK_SAMPLES = 1000;
+
+export interface PeriodQuery {
+  /** By default a day before the latest event, or 30 days for `usage`; but never before the first island. */
+  readonly since?: Moment | undefined;
+  readonly at?: Moment | undefined;
+}
+
+export interface Replay {
+  readonly chronicle: Chronicle;
+  periodTo(vantage: Vantage): Period;
+}
+
+/** Folds the period and nothing before it, from the nearest snapshot. */
+export async function replayPeriod(
+  { log }: Context,
+  { logged }: Inquiry,
+  since: Moment | undefined,
+  { defaultMs = DAY_MS, withEarmarks = true } = {},
+): Promise<Replay> {
+  const asked = since ?? { time: logged.now - defaultMs };
+  const isAfterEnd = "time" in asked ? asked.time >= logged.now : asked.position >= logged.position;
+  const view = await log.view(fleetProjection, isAfterEnd ? { position: logged.position } : asked);
+  const start = "time" in asked ? asked.time : view.recordedAt;
+  const grainMs = withEarmarks
+    ? Math.max(0, logged.now - Math.max(start, view.recordedAt)) / EARMARK_SAMPLES
+    : undefined;
+  const chronicle = await chronicleOn(view, grainMs);
+  await view.catchUp({ position: logged.position });
+  if (withEarmarks) chronicle.noteEarmarks();
+  const from = since && "time" in since ? start : Math.max(start, chronicle.firstIslandAt ?? logged.now);
+  return { chronicle, periodTo: ({ now }) => ({ from: Math.min(from, now), to: now }) };
+}
+
+/** The claims that hold units for nothing. One that is merely idle counts after `idleMs`. */
+export async function stranded(context: Context, at?: Moment, idleMs = DEFAULT_IDLE_MS): Promise<Stranded> {
+  const inquiry = await Inquiry.open(context, at);
+  const scene = await sceneOf(inquiry.view);
+  return inquiry.answer((vantage) => ({ stranded: strandedIn(scene, vantage, idleMs) }));
+}
+
+/** What each unit did during a period, with the claims and the queue. */
+export async function timeline(context: Context, { since, at }: PeriodQuery = {}): Promise<Timeline> {
+  const inquiry = await Inquiry.open(context, at);
+  const { chronicle, periodTo } = await replayPeriod(context, inquiry, since);
+  return inquiry.answer((vantage) => timelineOf(chronicle, vantage, periodTo(vantage)));
+}
+
+/** Unit-hours by user, task and island. */
+export async function usage(context: Context, { since, at }: PeriodQuery = {}): Promise<Usage> {
+  const inquiry = await Inquiry.open(context, at);
+  const options = { defaultMs: USAGE_MS, withEarmarks: false };
+  const { chronicle, periodTo } = await replayPeriod(context, inquiry, since, options);
+  return inquiry.answer((vantage) => usageOf(chronicle, vantage, periodTo(vantage)));
+}
+
+function refuseUnknownUnits({ terrains }: Chronicle, { island, units = [] }: UnitChoice): void {
+  const chosen = [...terrains].filter(([id]) => id === (island ?? id));
+  const unknown = units.filter((unit) => !chosen.some(([, terrain]) => terrain.units.has(unit)));
+  if (unknown.length === 0) return;
+  const known = chosen.slice(0, 5).map(([id, terrain]) => `${id}[${formatUnits([...terrain.units.keys()])}]`);
+  throw new TenureError("input", `There is no unit ${formatUnits(unknown)}. There are: ${known.join(", ") || "none"}.`);
+}
+
+/** Where every hour of some units went. `island` may be a prefix of its id. */
+export async function whyUnits(context: Context, query: PeriodQuery & UnitChoice): Promise<Account> {
+  const inquiry = await Inquiry.open(context, query.at);
+  const island = query.island && resolveId(inquiry.view, context.log.key, query.island, ["island"]).id;
+  const choice = { island, units: query.units };
+  const { chronicle, periodTo } = await replayPeriod(context, inquiry, query.since);
+  refuseUnknownUnits(chronicle, choice);
+  return inquiry.answer((vantage) => accountOf(chronicle, vantage, periodTo(vantage), choice));
+}
