@@ -54,6 +54,9 @@ importers:
       '@tenure/evals':
         specifier: workspace:*
         version: link:../../libs/evals
+      '@tenure/formats':
+        specifier: workspace:*
+        version: link:../../libs/formats
       '@tenure/host':
         specifier: workspace:*
         version: link:../../libs/host
@@ -227,6 +230,9 @@ importers:
       '@tenure/evals':
         specifier: workspace:*
         version: link:../evals
+      '@tenure/formats':
+        specifier: workspace:*
+        version: link:../formats
       '@tenure/host':
         specifier: workspace:*
         version: link:../host

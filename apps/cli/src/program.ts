@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addAuditCommands } from "./commands/audit/index.ts";
 import { addClaimCommands } from "./commands/claims/index.ts";
+import { addEvalCommands } from "./commands/evals/index.ts";
 
 /** Set by the build, from the root's package.json. */
 declare const MANIFEST: { readonly description: string; readonly version: string };
@@ -8,6 +9,7 @@ declare const MANIFEST: { readonly description: string; readonly version: string
 /** In the order of the help page. Each declares its flags, and loads its handlers only when they run. */
 const AREAS: readonly ((program: Command) => void)[] = [
   // One to a line.
+  addEvalCommands,
   addClaimCommands,
   addAuditCommands,
 ];

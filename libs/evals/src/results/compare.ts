@@ -124,3 +124,8 @@ export async function compare(baseline: ComparedSide, candidate: ComparedSide): 
     flipped,
   };
 }
+
+/** Worse overall, or on one eval by a margin that still holds after allowing for how many were looked at. */
+export const isRegression = ({ verdict, results }: Comparison): boolean =>
+  verdict === "worse" ||
+  results.some((each) => each.verdict === "worse" && each.pValue * results.length < SIGNIFICANCE);

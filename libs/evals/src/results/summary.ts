@@ -48,6 +48,9 @@ export type TargetResult = t.TypeOf<typeof TargetResult>;
 export const RunStatus = oneOf("running", "complete", "incomplete");
 export type RunStatus = t.TypeOf<typeof RunStatus>;
 
+/** What a query about the present sees outside the log: the run's process has died, and nobody has recorded that yet. */
+export const Observed = t.type({ ownerGone: t.boolean });
+
 /** What `eval --json` and `report --format json` print. */
 export const Summary = struct(
   {
@@ -62,6 +65,7 @@ export const Summary = struct(
     threshold: Amount,
     /** An ISO time. */
     startedAt: t.string,
+    observed: Observed,
   },
 );
 export type Summary = t.TypeOf<typeof Summary>;

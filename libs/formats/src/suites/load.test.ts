@@ -211,10 +211,9 @@ describe("limits", () => {
     expect(await refusalOf(load(text))).toMatch(message);
   });
 
-  it("hold for a matrix that flags have grown", async () => {
-    const suite = await load(SUITE);
-    const evals = [{ dataset: { size: 1_000_000 } }];
-    expect(() => checkMatrixSize({ ...suite, evals, trials: 10 })).not.toThrow();
-    expect(() => checkMatrixSize({ ...suite, evals, trials: 11 })).toThrow("110,000,000 cases");
+  it("hold for a matrix that flags have grown", () => {
+    const planned = { name: "big", samples: 1_000_000, targets: [..."abcde"], axes: { style: ["terse", "verbose"] } };
+    expect(() => checkMatrixSize([{ ...planned, trials: 10 }])).not.toThrow();
+    expect(() => checkMatrixSize([{ ...planned, trials: 11 }])).toThrow("110,000,000 cases");
   });
 });

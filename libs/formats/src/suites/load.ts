@@ -1,6 +1,7 @@
 import { dirname, parse, resolve } from "node:path";
 import { TenureError } from "@tenure/contracts";
-import type { Axes, Eval, Suite } from "@tenure/evals/suite";
+import { countCases, type PlannedEval } from "@tenure/evals/plan";
+import type { Eval, Suite } from "@tenure/evals/suite";
 import { LocatedDocument, readDocument } from "../documents/document.ts";
 import { defined } from "../documents/readers.ts";
 import { LIMITS } from "../limits.ts";
@@ -8,33 +9,26 @@ import { checkReferences } from "./checks.ts";
 import { resolveEval } from "./evals.ts";
 import { suiteFile } from "./file.ts";
 
-interface Matrix {
-  readonly targets: readonly unknown[];
-  readonly axes: Axes;
-  readonly trials: number;
-}
-
-/** `sizes` has the number of samples of each eval. */
-function oversizeMatrix({ targets, axes, trials }: Matrix, sizes: readonly number[]): string | undefined {
-  const columns = Object.values(axes).reduce((product, values) => product * values.length, targets.length);
-  const cases = sizes.reduce((sum, size) => sum + size, 0) * columns * trials;
+function oversizeMatrix(evals: readonly PlannedEval[]): string | undefined {
+  const lines = countCases(evals.map((each) => ({ ...each, samples: 1, trials: 1 })));
   const over = (count: number, what: string, limit: number): string | undefined =>
     count > limit
       ? `The matrix has ${count.toLocaleString("en-US")} ${what}, and the limit is ${limit.toLocaleString("en-US")}. Use fewer, or split the suite.`
       : undefined;
   return (
-    over(trials, "trials", LIMITS.trials) ??
-    over(sizes.length * columns, "combinations of eval, target and axis values", LIMITS.results) ??
-    over(cases, "cases", LIMITS.cases)
+    over(
+      evals.reduce((most, { trials }) => Math.max(most, trials), 0),
+      "trials",
+      LIMITS.trials,
+    ) ??
+    over(lines, "combinations of eval, target and axis values", LIMITS.results) ??
+    over(countCases(evals), "cases", LIMITS.cases)
   );
 }
 
 /** Loading checks this too. Call it again once flags have changed the trials or the axes. */
-export function checkMatrixSize(suite: Suite): void {
-  const problem = oversizeMatrix(
-    suite,
-    suite.evals.map(({ dataset }) => dataset.size),
-  );
+export function checkMatrixSize(evals: readonly PlannedEval[]): void {
+  const problem = oversizeMatrix(evals);
   if (problem !== undefined) throw new TenureError("input", problem);
 }
 
@@ -42,7 +36,8 @@ async function resolveSuite(document: LocatedDocument, folder: string, file?: st
   const entry = document.decode(suiteFile(folder));
   const { targets, judges = [], axes = {}, trials = 1, seed, threshold = 1, concurrency = {} } = entry;
   const checkSize = (sizes: readonly number[]): void => {
-    const problem = oversizeMatrix({ targets, axes, trials }, sizes);
+    const names = targets.map(({ name }) => name);
+    const problem = oversizeMatrix(sizes.map((samples) => ({ name: "", samples, targets: names, axes, trials })));
     if (problem !== undefined) throw document.refusal(entry.axes ? ["axes"] : [], problem);
   };
   checkSize(entry.evals.map(() => 1));

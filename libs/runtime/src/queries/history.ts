@@ -1,6 +1,16 @@
 import { claimOn, islandAggregate } from "@tenure/claims";
 import { type Recorded, streamName } from "@tenure/contracts";
-import { type Accepted, isAcceptedBy, type Moment, type Projection, trustAggregate, type View } from "@tenure/log";
+import { runAggregate } from "@tenure/evals/runs";
+import {
+  type Accepted,
+  isAcceptedBy,
+  type Moment,
+  type Projection,
+  streamProjection,
+  trustAggregate,
+  type Verdict,
+  type View,
+} from "@tenure/log";
 import { outputAggregate, taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
 import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
@@ -9,7 +19,7 @@ import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from 
 export const wholeLog: Projection = {
   name: "log",
   version: 1,
-  aggregates: [trustAggregate, ...fleetProjection.aggregates, outputAggregate],
+  aggregates: [trustAggregate, ...fleetProjection.aggregates, outputAggregate, runAggregate],
 };
 
 export const HistoryEntry = t.type({
@@ -47,6 +57,7 @@ export const historyEntryOf = ({
 
 function eventsAbout(subject: Subject, append: Accepted): readonly Recorded[] {
   if (append.stream === streamName({ category: subject.kind }, subject.id)) return append.events;
+  if (append.stream === streamName(runAggregate, subject.id)) return append.events;
   if (!isAcceptedBy(islandAggregate, append)) return [];
   return append.events.filter(({ data }) => {
     const id = "claim" in data ? data.claim : "";
@@ -65,11 +76,26 @@ function viewBefore({ log }: Context, subject: Subject | undefined): Promise<Vie
   return log.view(fleetProjection, { position: position - 1 });
 }
 
+const positionOf = ({ records }: Verdict): number => records[0]?.position ?? 0;
+
+async function* inLogOrder(some: AsyncGenerator<Verdict>, others: AsyncGenerator<Verdict>): AsyncGenerator<Verdict> {
+  let other = await others.next();
+  for await (const verdict of some) {
+    for (; !other.done && positionOf(other.value) < positionOf(verdict); other = await others.next()) yield other.value;
+    yield verdict;
+  }
+  if (!other.done) yield other.value;
+  yield* others;
+}
+
 /** The accepted events, oldest first: all of them, or those about one task, claim, island or host. */
 export async function* history(context: Context, id?: string, at?: Moment): AsyncGenerator<HistoryEntry> {
   const kinds = ["task", "claim", "island", "host"] as const;
   const subject = id === undefined ? undefined : resolveId(await fleetAt(context, at), context.log.key, id, kinds);
-  for await (const verdict of (await viewBefore(context, subject)).advance(at)) {
+  const isRun = subject?.kind === "task" && subject.task.spec.kind === "eval";
+  const verdicts = (await viewBefore(context, subject)).advance(at);
+  const ofRun = isRun ? context.log.replay(streamProjection(runAggregate, subject.id)).advance(at) : undefined;
+  for await (const verdict of ofRun ? inLogOrder(verdicts, ofRun) : verdicts) {
     if (verdict.kind === "accepted")
       yield* (subject ? eventsAbout(subject, verdict) : verdict.events).map(historyEntryOf);
   }

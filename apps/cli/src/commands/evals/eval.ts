@@ -1,0 +1,112 @@
+import { plural, shortId, TenureError } from "@tenure/contracts";
+import type { Summary } from "@tenure/evals/results";
+import { verdictOn } from "@tenure/evals/runs";
+import { loadSuite } from "@tenure/formats";
+import {
+  type DryRun,
+  dryRunOf,
+  planSuite,
+  type RunOptions,
+  rescoreRun,
+  resumeRun,
+  runPlan,
+  withStudy,
+} from "@tenure/runtime/evals";
+import type { Runtime } from "@tenure/runtime/open";
+import { EXIT } from "../../shell/exit.ts";
+import type { Handler, StoreFlag } from "../../shell/handler.ts";
+import { catchInterrupts } from "../../shell/interrupts.ts";
+import { print, printJson, say } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+import { type Column, table } from "../../shell/table.ts";
+import { type CallFlags, runOptionsOf, type SelectionFlags, selectionOf } from "./flags.ts";
+import { ProgressDisplay } from "./progress.ts";
+import { summaryText } from "./summary.ts";
+
+interface EvalFlags extends CallFlags, SelectionFlags {
+  readonly resume?: string;
+  readonly takeOver?: boolean;
+  readonly study?: string;
+  readonly dryRun?: boolean;
+}
+
+type Start = (runtime: Runtime, options: RunOptions) => Promise<Summary>;
+
+async function conclude(summary: Summary, { json, requireTargets }: CallFlags): Promise<number> {
+  await (json ? printJson(summary) : print(summaryText(summary)));
+  const verdict = verdictOn(summary, requireTargets);
+  if (verdict.kind === "passed") return EXIT.ok;
+  const advice = verdict.kind === "incomplete" ? `. To go on: tenure eval --resume ${shortId(summary.run)}` : "";
+  say(`${verdict.kind}: ${verdict.reason}${advice}`);
+  return EXIT[verdict.kind];
+}
+
+/** Shows a run's progress and then its results. A signal leaves it resumable. */
+async function watch(flags: CallFlags & StoreFlag, start: Start): Promise<number> {
+  const interrupts = catchInterrupts();
+  const display = new ProgressDisplay();
+  const options: RunOptions = {
+    ...runOptionsOf(flags),
+    signal: interrupts.signal,
+    onStart: ({ id, progress }) => display.start(id, progress),
+    onNotice: (message) => display.say(message),
+  };
+  try {
+    const summary = await withRuntime(flags, (runtime) => start(runtime, options)).finally(() => display.stop());
+    const code = await conclude(summary, flags);
+    return interrupts.exitCode() ?? code;
+  } catch (thrown) {
+    const code = interrupts.exitCode();
+    if (code === undefined || !(thrown instanceof TenureError)) throw thrown;
+    say(thrown.message);
+    return code;
+  }
+}
+
+const figure = (title: string, of: (each: DryRun["evals"][number]) => number): Column<DryRun["evals"][number]> => ({
+  title,
+  alignRight: true,
+  cell: (each) => of(each).toLocaleString("en-US"),
+});
+
+async function showDryRun(dryRun: DryRun, { json }: EvalFlags): Promise<number> {
+  for (const [target, reason] of Object.entries(dryRun.skipped)) say(`would skip ${target}: ${reason}`);
+  const columns = [
+    { title: "Eval", cell: ({ name }: DryRun["evals"][number]) => name },
+    figure("Samples", ({ samples }) => samples),
+    figure("Targets", ({ targets }) => targets.length),
+    figure("Axis values", ({ variants }) => variants),
+    figure("Trials", ({ trials }) => trials),
+    figure("Cases", ({ cases }) => cases),
+  ];
+  await (json
+    ? printJson(dryRun)
+    : print(table(columns, dryRun.evals), "", `${plural(dryRun.cases, "case")}. Nothing was run.`));
+  return EXIT.ok;
+}
+
+export const evaluate: Handler<EvalFlags> = async ([file], flags) => {
+  const { resume, study, dryRun, takeOver } = flags;
+  if ([file, resume, study].filter((given) => given !== undefined).length !== 1) {
+    throw new TenureError("input", "Give one of a suite file, --resume RUN and --study 'COMMAND'.");
+  }
+  if (resume !== undefined)
+    return watch(flags, (runtime, options) => resumeRun(runtime, resume, { ...options, takeOver }));
+  const selection = selectionOf(flags);
+  if (study !== undefined) {
+    const launch = { command: ["sh", "-c", study], folder: process.cwd() };
+    if (dryRun) return withStudy(process, launch, selection, (plan) => showDryRun(dryRunOf(plan, process.env), flags));
+    return watch(flags, (runtime, options) =>
+      withStudy(runtime, launch, { ...options, ...selection }, (_, run) => run(runtime)),
+    );
+  }
+  const plan = await planSuite(await loadSuite(file as string), selection);
+  return dryRun
+    ? showDryRun(dryRunOf(plan, process.env), flags)
+    : watch(flags, (runtime, options) => runPlan(runtime, plan, options));
+};
+
+export const rescore: Handler<CallFlags> = async ([run = "", file = ""], flags) => {
+  const suite = await loadSuite(file);
+  return watch(flags, (runtime, options) => rescoreRun(runtime, run, suite, options));
+};

@@ -1,0 +1,46 @@
+import { type Command, Option } from "commander";
+import { asQuery, positiveCount } from "../../shell/flags.ts";
+import { lazily } from "../../shell/handler.ts";
+import { SELECTION_FLAGS, withCallFlags, withSelectionFlags } from "./flags.ts";
+
+export function addEvalCommands(program: Command): void {
+  program.commandsGroup("Evals:");
+
+  const resume = new Option("--resume <run>", "run what is missing or errored in a run, such as `last`");
+  const evaluate = program
+    .command("eval")
+    .description("run a suite or a study, or resume a run")
+    .argument("[suite]", "a YAML or JSON file")
+    .addOption(resume.conflicts(["study", "dryRun", ...SELECTION_FLAGS]))
+    .option("--take-over", "with --resume, replace a process that is still running it")
+    .option("--study <command>", "host a program that speaks the Mira protocol")
+    .option("--dry-run", "check everything and show the plan's size, calling no target");
+  withSelectionFlags(withCallFlags(evaluate)).action(lazily(() => import("./eval.ts"), "evaluate"));
+
+  asQuery(program.command("runs"))
+    .description("list runs, the latest first")
+    .option("--limit <n>", "only the latest n (default: 20, or all with --json)", positiveCount)
+    .action(lazily(() => import("./runs.ts"), "showRuns"));
+
+  asQuery(program.command("report"))
+    .description("show a run's results, or write them in another format")
+    .argument("<run>", "its id, the start of it, or `last`")
+    .option("--format <name>", "json, jsonl, csv, junit, md or html (default: a table, or by the ending of --out)")
+    .option("-o, --out <file>", "write to a file")
+    .action(lazily(() => import("./report.ts"), "report"));
+
+  withCallFlags(program.command("rescore"))
+    .description("score a run's recorded responses with a suite's scorers, calling no target")
+    .argument("<run>")
+    .argument("<suite>")
+    .action(lazily(() => import("./eval.ts"), "rescore"));
+
+  asQuery(program.command("compare"))
+    .description("compare two targets or two runs, sample by sample")
+    .usage("[options] BASELINE[:TARGET] CANDIDATE[:TARGET]\n       tenure compare [options] RUN --baseline TARGET")
+    .argument("<run>")
+    .argument("[candidate]")
+    .option("--baseline <target>", "compare each other target of the run with this one")
+    .option("--fail-on-regression", "exit with 1 if a candidate is worse, beyond what chance explains")
+    .action(lazily(() => import("./compare.ts"), "showComparison"));
+}

@@ -1,0 +1,96 @@
+import { formatDuration, plural, shortId } from "@tenure/contracts";
+import type { ProviderLimit } from "@tenure/evals/limiter";
+import { dollars, grouped } from "@tenure/reports";
+import type { Progress } from "@tenure/runtime/evals";
+import { paint, say } from "../../shell/output.ts";
+import { oneLine } from "../../shell/table.ts";
+
+const REDRAW_MS = 100;
+/** Away from a terminal, a line now and then shows that the run is alive. */
+const LINE_EVERY_MS = 30_000;
+const BAR_WIDTH = 28;
+const MOST_PROVIDERS = 8;
+
+const NO_WRAP = "\x1b[?7l";
+const WRAP = "\x1b[?7h";
+
+const colour: typeof paint = (style, text) => paint(style, text, process.stderr);
+
+function bar({ cases, passed, failed, pending }: Progress): string {
+  const cells = (count: number): number => Math.floor((BAR_WIDTH * count) / cases);
+  const [green, red, filled] = [cells(passed), cells(passed + failed), cells(cases - pending)];
+  return [
+    colour("green", "█".repeat(green)),
+    colour("red", "█".repeat(red - green)),
+    colour("yellow", "█".repeat(filled - red)),
+    colour("dim", "░".repeat(BAR_WIDTH - filled)),
+  ].join("");
+}
+
+function tally({ cases, pending, passed, failed, errored, spentUsd }: Progress): string {
+  const counts = [`${grouped(passed)} passed`, `${grouped(failed)} failed`];
+  if (errored > 0) counts.push(`${grouped(errored)} errored`);
+  if (spentUsd > 0) counts.push(dollars(spentUsd));
+  return `${grouped(cases - pending)}/${grouped(cases)}  ${counts.join(", ")}`;
+}
+
+function providerLine({ provider, limit, inFlight, perSecond, pausedForMs }: ProviderLimit, width: number): string {
+  const facts = [`limit ${limit}`, `${inFlight} in flight`];
+  if (perSecond !== undefined) facts.push(`paced to ${Number(perSecond.toPrecision(2))}/s`);
+  if (pausedForMs > 0) facts.push(colour("yellow", `paused for ${formatDuration(pausedForMs)}`));
+  return `  ${oneLine(provider, width).padEnd(width)}  ${colour("dim", facts.join(", "))}`;
+}
+
+/** On a terminal, a bar with each provider's limit under it, redrawn in place. */
+export class ProgressDisplay {
+  private timer: NodeJS.Timeout | undefined;
+  private linesShown = 0;
+
+  start(run: string, progress: () => Progress): void {
+    const first = progress();
+    const startedAt = performance.now();
+    const earlier = first.cases - first.pending;
+    say(
+      `run ${shortId(run)}: ${plural(first.cases, "case")}${earlier > 0 ? `, ${grouped(first.pending + first.errored)} left` : ""}`,
+    );
+
+    const timeLeft = ({ pending }: Progress): string => {
+      const [done, elapsedMs] = [first.pending - pending, performance.now() - startedAt];
+      return done > 0 && elapsedMs > 2000
+        ? `  about ${formatDuration(Math.max(1000, (elapsedMs * pending) / done))} left`
+        : "";
+    };
+    const show = (): void => {
+      const now = progress();
+      if (process.stderr.isTTY) this.draw(now, timeLeft(now));
+      else say(tally(now) + timeLeft(now));
+    };
+    this.timer = setInterval(show, process.stderr.isTTY ? REDRAW_MS : LINE_EVERY_MS);
+    if (process.stderr.isTTY) show();
+  }
+
+  say(message: string): void {
+    this.show([]);
+    say(message);
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.show([]);
+  }
+
+  private draw(progress: Progress, timeLeft: string): void {
+    const providers = progress.providers.slice(0, Math.min(MOST_PROVIDERS, (process.stderr.rows || 24) - 2));
+    const width = Math.min(BAR_WIDTH - 2, Math.max(...providers.map(({ provider }) => provider.length)));
+    const head = `${bar(progress)}  ${tally(progress)}${colour("dim", timeLeft)}`;
+    this.show([head, ...providers.map((provider) => providerLine(provider, width))]);
+  }
+
+  /** A line that wrapped would throw the count of lines off, so a narrow terminal cuts it instead. */
+  private show(lines: readonly string[]): void {
+    if (lines.length === 0 && this.linesShown === 0) return;
+    const erase = this.linesShown === 0 ? "" : `\x1b[${this.linesShown}A\r\x1b[J`;
+    process.stderr.write(`${erase}${NO_WRAP}${lines.map((line) => `${line}\n`).join("")}${WRAP}`);
+    this.linesShown = lines.length;
+  }
+}

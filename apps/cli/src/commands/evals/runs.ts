@@ -1,0 +1,52 @@
+import { formatDuration, shortId } from "@tenure/contracts";
+import { dollars, grouped, percent } from "@tenure/reports";
+import { listRuns, type RunListing } from "@tenure/runtime/runs";
+import type { QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson, say } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { type Cell, type Column, table } from "../../shell/table.ts";
+
+const RUNS_SHOWN = 20;
+
+function standing({ status, observed }: RunListing): Cell {
+  if (observed?.ownerGone) return { text: "interrupted", style: "yellow" };
+  return { text: status, style: ({ running: "cyan", complete: "green", incomplete: "yellow" } as const)[status] };
+}
+
+const COLUMNS: readonly Column<RunListing>[] = [
+  { title: "Run", cell: ({ run }) => shortId(run) },
+  {
+    title: "Suite",
+    widest: 40,
+    cell: ({ suite, rescores }) => (rescores ? `${suite} (rescores ${shortId(rescores)})` : suite),
+  },
+  { title: "Status", cell: standing },
+  {
+    title: "Done",
+    alignRight: true,
+    cell: ({ totals: t }) => `${grouped(t.cases - t.pending - t.errored)}/${grouped(t.cases)}`,
+  },
+  {
+    title: "Pass rate",
+    alignRight: true,
+    cell: ({ totals: t }) => percent(t.passed + t.failed > 0 ? t.passed / (t.passed + t.failed) : null),
+  },
+  { title: "Spent", alignRight: true, cell: ({ spentUsd }) => (spentUsd > 0 ? dollars(spentUsd) : "–") },
+  {
+    title: "Started",
+    cell: ({ startedAt }) => `${formatDuration(Math.max(1000, Date.now() - Date.parse(startedAt)))} ago`,
+  },
+  { title: "User", cell: ({ user }) => user },
+  { title: "Targets", widest: 50, cell: ({ targets }) => targets.join(", ") },
+];
+
+export const showRuns: Handler<QueryFlags & { readonly limit?: number }> = (_, flags) =>
+  withRuntime(flags, async (runtime) => {
+    if (flags.json) return printJson(await listRuns(runtime, momentOf(flags), flags.limit));
+    const { limit = RUNS_SHOWN } = flags;
+    const runs = await listRuns(runtime, momentOf(flags), limit + 1);
+    if (runs.length === 0) return print("No runs yet. Start one with `tenure eval SUITE`.");
+    await print(table(COLUMNS, runs.slice(0, limit)));
+    if (runs.length > limit) say("there are earlier runs: raise --limit to see them");
+  });

@@ -1,0 +1,64 @@
+import { stripVTControlCharacters } from "node:util";
+import { shortId } from "@tenure/contracts";
+import type { Result, Summary } from "@tenure/evals/results";
+import { headline, resultsTable, type Table, targetsTable } from "@tenure/reports";
+import { paint } from "../../shell/output.ts";
+import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
+
+const GAUGE_WIDTH = 20;
+const WIDEST_LABEL = 60;
+
+/** The interval from 0 to 100%, with the pass rate marked. */
+function gauge({ passRate, interval }: Result): string {
+  if (passRate === null || interval === null) return "";
+  const cellOf = (share: number): number => Math.min(GAUGE_WIDTH - 1, Math.floor(share * GAUGE_WIDTH));
+  const [low, high] = [cellOf(interval[0]), cellOf(interval[1])];
+  const markAt = (cell: number): string => (cell === cellOf(passRate) ? "●" : cell >= low && cell <= high ? "━" : "·");
+  return Array.from({ length: GAUGE_WIDTH }, (_, cell) => markAt(cell)).join("");
+}
+
+function styled(title: string, text: string): Cell {
+  if (title === "Pass rate") return { text, style: "bold" };
+  if (title.startsWith("Threshold")) return { text, style: text === "met" ? "green" : "red" };
+  return title === "Errored" || title === "Pending" ? { text, style: "yellow" } : text;
+}
+
+/** The columns' rows are numbers of the table's rows. */
+const columnsOf = ({ columns, rows }: Table): Column<number>[] =>
+  columns.map(({ title, numeric }, column) => ({
+    title,
+    alignRight: numeric,
+    widest: WIDEST_LABEL,
+    cell: (row) => styled(title, rows[row]?.[column] ?? ""),
+  }));
+
+function resultsText(summary: Summary): string {
+  const rows = [...summary.results.keys()];
+  const columns = columnsOf(resultsTable(summary)).filter(({ title }) => title !== "p95 time");
+  const drawn: Column<number> = {
+    title: "",
+    cell: (row) => ({ text: gauge(summary.results[row] as Result), style: "cyan" }),
+  };
+  const plain = table(columns, rows);
+  const hasRoom = process.stdout.isTTY && process.stdout.columns > visibleWidth(plain) + GAUGE_WIDTH + 2;
+  return hasRoom ? table(columns.toSpliced(4, 0, drawn), rows) : plain;
+}
+
+const visibleWidth = (text: string): number => stripVTControlCharacters(text.split("\n", 1)[0] ?? "").length;
+
+export function summaryText(summary: Summary): string {
+  const { run, suite = "", status, targets, observed } = summary;
+  const standing = observed?.ownerGone ? "interrupted" : status;
+  return [
+    `${paint("bold", oneLine(suite))}  ${paint("dim", `run ${shortId(run)}, ${standing}`)}`,
+    "",
+    resultsText(summary),
+    "",
+    table(columnsOf(targetsTable(summary)), [...targets.keys()]),
+    "",
+    ...targets.flatMap(({ target, note }) =>
+      note === undefined ? [] : paint("yellow", oneLine(`${target}: ${note}`)),
+    ),
+    headline(summary),
+  ].join("\n");
+}

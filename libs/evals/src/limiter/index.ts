@@ -1,0 +1,2 @@
+export * from "./limiter.ts";
+export { globalCap, type LimiterSettings, settingsOf } from "./settings.ts";

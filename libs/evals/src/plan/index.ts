@@ -1,0 +1,3 @@
+export * from "./matrix.ts";
+export * from "./plan.ts";
+export * from "./selection.ts";

@@ -1,0 +1,55 @@
+import { Amount, Count, Id, PositiveCount, Strings, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+import { StudyEval } from "../calls/index.ts";
+import { Axes, Concurrency, Suite } from "../suite/index.ts";
+
+/** One eval's share of the matrix. `samples` counts those that the filter lets through. */
+export const PlannedEval = struct(
+  { name: t.string, samples: Count, targets: Strings, axes: Axes, trials: PositiveCount },
+  { seed: Count },
+);
+export type PlannedEval = t.TypeOf<typeof PlannedEval>;
+
+/** Of each eval, the first `limit` samples whose id fits one of `samples` and that have one of `tags`. */
+export const SampleFilter = t.partial({ samples: Strings, tags: Strings, limit: Count });
+export type SampleFilter = t.TypeOf<typeof SampleFilter>;
+
+/** With `rescores`, the responses come from that run and no target is called. */
+export const SuiteSource = struct({ kind: t.literal("suite"), suite: Suite }, { rescores: Id });
+export type SuiteSource = t.TypeOf<typeof SuiteSource>;
+
+export const StudySource = t.type({
+  kind: t.literal("study"),
+  command: Strings,
+  folder: t.string,
+  evals: t.readonlyArray(StudyEval),
+});
+export type StudySource = t.TypeOf<typeof StudySource>;
+
+/** How calls are made. A resume may change it. */
+export const Pacing = struct({ concurrency: Concurrency }, { timeoutMs: Amount });
+export type Pacing = t.TypeOf<typeof Pacing>;
+
+/** All that a run pins, so that a resume runs the very same cases. */
+export const Plan = t.type({
+  name: t.string,
+  threshold: Amount,
+  pacing: Pacing,
+  filter: SampleFilter,
+  evals: t.readonlyArray(PlannedEval),
+  source: t.union([SuiteSource, StudySource]),
+});
+export type Plan = t.TypeOf<typeof Plan>;
+
+/** Later settings win, and providers' ceilings add up. */
+export function mergePacing(base: Pacing, changes: Partial<Pacing> = {}): Pacing {
+  const given = Object.entries(changes.concurrency ?? {}).filter(([, value]) => value !== undefined);
+  const providers = { ...base.concurrency.providers, ...changes.concurrency?.providers };
+  return {
+    concurrency: { ...base.concurrency, ...Object.fromEntries(given), providers },
+    timeoutMs: changes.timeoutMs ?? base.timeoutMs,
+  };
+}
+
+/** Where the run's commands and servers run. */
+export const folderOf = ({ source }: Plan): string => (source.kind === "suite" ? source.suite.folder : source.folder);

@@ -1,0 +1,6 @@
+export * from "./ledger.ts";
+export * from "./parts.ts";
+export * from "./rows.ts";
+export * from "./run.ts";
+export * from "./run-events.ts";
+export * from "./verdict.ts";

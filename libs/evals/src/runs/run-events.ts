@@ -1,0 +1,61 @@
+import { Amount, Count, type EventOf, Id, oneOf, PositiveCount, Strings, struct } from "@tenure/contracts";
+import * as t from "io-ts";
+import { Message, Reply } from "../calls/index.ts";
+import { Pacing, Plan } from "../plan/index.ts";
+import { Outcome, Score } from "../results/index.ts";
+import { Fields } from "../suite/index.ts";
+
+/**
+ * What is known of one case. It repeats the prompt and the expected value, so that a report needs no dataset.
+ * Without an outcome, it is a response that has yet to be scored.
+ */
+export const CaseRecord = struct(
+  { case: Count, key: t.string, sample: t.string, attempts: Count },
+  {
+    outcome: Outcome,
+    error: t.string,
+    /** The claim under which the target's server ran. */
+    claim: Id,
+    prompt: t.readonlyArray(Message),
+    expected: t.unknown,
+    tags: Strings,
+    reply: Reply,
+    scores: t.readonlyArray(Score),
+    judgeCostUsd: Amount,
+    /** What a study needs back in order to score the response. */
+    transcript: Fields,
+  },
+);
+export type CaseRecord = t.TypeOf<typeof CaseRecord>;
+
+/** The term of the run's task. An event under an old term is refused, so a replaced owner must stop. */
+const owned = { term: PositiveCount };
+
+/** `spentUsd` is what the whole run has spent so far, on targets and judges. */
+const cases = t.type({ ...owned, spentUsd: Amount, cases: t.readonlyArray(CaseRecord) });
+
+/** The events that may be too large for one append. */
+export const wholeEvents = { RunPlanned: Plan, ResponsesRecorded: cases, CasesSettled: cases };
+export type WholeEvent = EventOf<typeof wholeEvents>;
+
+export const runEvents = {
+  ...wholeEvents,
+  /** A piece of the JSON text of an event that one append cannot hold. The event takes effect with the last piece. */
+  PartWritten: t.type({ index: Count, count: PositiveCount, text: t.string }),
+  /** A start or a resume. */
+  RunStarted: struct({ ...owned, pacing: Pacing }, { maxCostUsd: Amount }),
+  AttemptFailed: t.type({
+    ...owned,
+    key: t.string,
+    provider: t.string,
+    attempt: PositiveCount,
+    kind: oneOf("rate-limited", "infrastructure", "fatal"),
+    message: t.string,
+  }),
+  LimitChanged: struct({ ...owned, provider: t.string, limit: PositiveCount }, { perSecond: Amount }),
+  /** The cases of a skipped target count as skipped. Those of a stopped one stay pending. */
+  TargetStopped: t.type({ ...owned, target: t.string, skipped: t.boolean, reason: t.string }),
+  /** `reason` says why it ended early. */
+  RunEnded: struct(owned, { reason: t.string }),
+};
+export type RunEvent = EventOf<typeof runEvents>;

@@ -1,0 +1,144 @@
+import { type Aggregate, type Recorded, type Refusal, refuse } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { countCases, type Pacing, type Plan } from "../plan/index.ts";
+import type { Outcome, TargetNote } from "../results/index.ts";
+import { enter, type Ledger, revisionOf, standingOf } from "./ledger.ts";
+import { joinParts } from "./parts.ts";
+import { type RunEvent, runEvents, type WholeEvent } from "./run-events.ts";
+
+/** One start or resume. */
+export interface Sitting {
+  readonly term: number;
+  readonly key: string;
+  readonly revision: number;
+  readonly pacing: Pacing;
+  readonly ended?: { readonly at: number; readonly reason: string | undefined };
+}
+
+export interface Run {
+  readonly plan: Plan | undefined;
+  readonly planner: string | undefined;
+  readonly cases: number;
+  readonly sitting: Sitting | undefined;
+  readonly ledger: Ledger;
+  /** Cases by their latest outcome. */
+  readonly settled: Readonly<Record<Outcome, number>>;
+  readonly spentUsd: number;
+  readonly notes: ReadonlyMap<string, TargetNote>;
+  /** The pieces so far of an event that is going in parts. */
+  readonly parts: { readonly texts: readonly string[]; readonly revision: number } | undefined;
+}
+
+type Next = E.Either<Refusal, Run>;
+type Of<Type extends RunEvent["type"]> = Recorded<RunEvent & { type: Type }>;
+
+const REPLACED: Next = refuse("not-owner", "Another process has taken the run over.");
+
+/** Whether a sitting has yet to settle the case. One that it has settled as errored waits for the next. */
+export function isDue({ ledger, sitting }: Run, number: number): boolean {
+  const standing = standingOf(ledger, number);
+  if (standing === "pending" || standing === "answered") return true;
+  return standing !== "final" && revisionOf(ledger, number) < (sitting?.revision ?? 0);
+}
+
+function started(run: Run, { data: { term, pacing }, author, revision }: Of<"RunStarted">): Next {
+  if (author.key !== run.planner && author.role === "user") {
+    return refuse("not-yours", "Only the user who started a run, or an administrator, may resume it.");
+  }
+  if (term <= (run.sitting?.term ?? 0)) return REPLACED;
+  return E.right({ ...run, sitting: { term, key: author.key, revision, pacing }, notes: new Map(), parts: undefined });
+}
+
+function recorded(run: Run, { type, data, revision }: Of<"CasesSettled" | "ResponsesRecorded">): Next {
+  const settled = { ...run.settled };
+  const seen = new Set<number>();
+  for (const { case: number, key, outcome, reply } of data.cases) {
+    if (number >= run.cases) return refuse("unplanned", `The plan has no case ${number}.`);
+    if (seen.has(number) || !isDue(run, number)) return refuse("settled", `${key} is already settled.`);
+    if (type === "CasesSettled" ? outcome === undefined : outcome !== undefined || reply === undefined) {
+      return refuse("malformed", `The record of ${key} does not belong in ${type}.`);
+    }
+    seen.add(number);
+    const standing = standingOf(run.ledger, number);
+    if (standing === "errored" || standing === "unscored") settled.errored -= 1;
+    if (outcome !== undefined) settled[outcome] += 1;
+  }
+  return E.right({ ...run, settled, spentUsd: data.spentUsd, ledger: enter(run.ledger, data.cases, revision) });
+}
+
+/** The event that `event` completes: itself, or the whole of which it is the last part. */
+export function completedBy({ parts }: Run, event: RunEvent): RunEvent | undefined {
+  if (event.type !== "PartWritten") return event;
+  const { index, count, text } = event.data;
+  return index + 1 === count ? joinParts([...(index === 0 ? [] : (parts?.texts ?? [])), text]) : undefined;
+}
+
+function partWritten(run: Run, event: Of<"PartWritten">): Next {
+  const { data, revision, author } = event;
+  if (run.plan && author.key !== run.sitting?.key) return REPLACED;
+  const earlier = data.index === 0 ? [] : run.parts?.revision === revision - 1 ? run.parts.texts : undefined;
+  if (earlier?.length !== data.index) return refuse("stray-part", "It does not follow the part before it.");
+  if (data.index + 1 < data.count) return E.right({ ...run, parts: { texts: [...earlier, data.text], revision } });
+  const whole = completedBy(run, event) as WholeEvent | undefined;
+  if (whole === undefined) return refuse("malformed", "Its parts do not make an event.");
+  return evolve({ ...run, parts: undefined }, { ...event, ...whole });
+}
+
+function evolve(run: Run, event: Recorded<RunEvent>): Next {
+  if (event.type === "PartWritten") return partWritten(run, event);
+  if (event.type === "RunPlanned") {
+    if (run.plan) return refuse("id-taken", "Another run has that id.");
+    return E.right({ ...run, plan: event.data, planner: event.author.key, cases: countCases(event.data.evals) });
+  }
+  if (!run.plan) return refuse("no-such-run", "There is no such run.");
+  if (event.type === "RunStarted") return started(run, event);
+
+  const { sitting } = run;
+  if (sitting?.term !== event.data.term || sitting.key !== event.author.key) return REPLACED;
+  if (sitting.ended) return refuse("ended", "The run has ended.");
+  switch (event.type) {
+    case "ResponsesRecorded":
+    case "CasesSettled":
+      return recorded(run, event);
+    case "TargetStopped": {
+      const { target, skipped, reason } = event.data;
+      return E.right({ ...run, notes: new Map(run.notes).set(target, { note: reason, skipped }) });
+    }
+    case "RunEnded":
+      return E.right({ ...run, sitting: { ...sitting, ended: { at: event.recordedAt, reason: event.data.reason } } });
+    case "AttemptFailed":
+    case "LimitChanged":
+      return E.right(run);
+  }
+}
+
+/** A run shares its id with its task. Prompts and responses stay in the log: the state holds only how each case stands. */
+export const runAggregate: Aggregate<Run, RunEvent> = {
+  category: "run",
+  version: 1,
+  events: runEvents,
+  initial: {
+    plan: undefined,
+    planner: undefined,
+    cases: 0,
+    sitting: undefined,
+    ledger: [],
+    settled: { passed: 0, failed: 0, errored: 0, skipped: 0 },
+    spentUsd: 0,
+    notes: new Map(),
+    parts: undefined,
+  },
+  evolve,
+  atRest: (run) => run.sitting?.ended !== undefined,
+};
+
+export type CaseCounts = Readonly<Record<Outcome | "cases" | "pending", number>>;
+
+export function countsOf({ plan, cases, settled, notes }: Run): CaseCounts {
+  const skippedEvals = (plan?.evals ?? []).map((each) => ({
+    ...each,
+    targets: each.targets.filter((target) => notes.get(target)?.skipped),
+  }));
+  const skipped = settled.skipped + countCases(skippedEvals);
+  return { cases, ...settled, skipped, pending: cases - settled.passed - settled.failed - settled.errored - skipped };
+}

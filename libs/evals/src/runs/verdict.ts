@@ -1,0 +1,28 @@
+import { plural } from "@tenure/contracts";
+import type { Summary, Totals } from "../results/index.ts";
+
+/** What a run's results come to. `incomplete` outranks `failed`, since a resume may yet change the answer. */
+export type RunVerdict =
+  { readonly kind: "passed" } | { readonly kind: "failed" | "incomplete"; readonly reason: string };
+
+const percent = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
+
+export function whatIsLeft({ errored, pending }: Pick<Totals, "errored" | "pending">): string | undefined {
+  const left = [errored > 0 && plural(errored, "errored case"), pending > 0 && plural(pending, "pending case")];
+  return left.filter(Boolean).join(" and ") || undefined;
+}
+
+export function verdictOn({ totals, targets, threshold = 1 }: Summary, requireTargets = false): RunVerdict {
+  const left = whatIsLeft(totals);
+  if (left !== undefined) return { kind: "incomplete", reason: left };
+  const skipped = targets.filter(({ cases, skipped }) => skipped === cases).map(({ target }) => target);
+  if (skipped.length === targets.length) return { kind: "failed", reason: "every target was skipped" };
+  if (requireTargets && skipped.length > 0) {
+    return { kind: "failed", reason: `every target is required, and it skipped ${skipped.join(", ")}` };
+  }
+  const short = targets.flatMap(({ target, passRate }) =>
+    passRate !== null && passRate < threshold ? `${target} (${percent(passRate)})` : [],
+  );
+  if (short.length === 0) return { kind: "passed" };
+  return { kind: "failed", reason: `below the threshold of ${percent(threshold)}: ${short.join(", ")}` };
+}

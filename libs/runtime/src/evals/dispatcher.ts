@@ -1,0 +1,161 @@
+import type { Clock } from "@tenure/contracts";
+import type { Allowance, CallFailure, Reply } from "@tenure/evals/calls";
+import { type Attempt, type CallResult, type Lane, Limiter, type LimiterSettings } from "@tenure/evals/limiter";
+import * as E from "fp-ts/lib/Either.js";
+
+/** What the limiter can learn from an answer. */
+export interface Measured {
+  readonly reply?: Reply | undefined;
+  readonly allowances?: readonly Allowance[] | undefined;
+}
+
+/** One attempt at a call. It never rejects, and ends soon after `signal` aborts. */
+export type Try<A> = (signal: AbortSignal, attempt: number) => Promise<E.Either<CallFailure, A>>;
+
+export type Dispatched<A> = { readonly attempts: number } & (
+  | { readonly kind: "answered"; readonly value: A }
+  | { readonly kind: "failed"; readonly failure: CallFailure }
+  /** Its channel was closed, and the call stays undone. */
+  | { readonly kind: "stopped"; readonly reason: string }
+);
+
+interface Job {
+  readonly key: string;
+  readonly attempt: Try<Measured>;
+  readonly channel: Channel;
+  attempts: number;
+  done(result: Dispatched<Measured>): void;
+}
+
+/** The way to one target or judge. */
+export interface Channel {
+  readonly lane: Lane<Job>;
+  readonly signal: AbortSignal;
+}
+
+export interface FinishedAttempt {
+  readonly key: string;
+  readonly number: number;
+  readonly channel: Channel;
+  readonly result: E.Either<CallFailure, Measured>;
+  /** Whether the caller now gets this answer or failure. */
+  readonly stands: boolean;
+}
+
+/** Has a say in what starts. Call `pump` when it would say yes again. */
+export interface Overseer {
+  mayStart(inFlight: number): boolean;
+  onFinished(attempt: FinishedAttempt): void;
+}
+
+const GIVEN_UP = "The call was given up.";
+
+function asCallResult(result: E.Either<CallFailure, Measured>, signal: AbortSignal): CallResult {
+  if (E.isLeft(result)) return signal.aborted ? { kind: "abandoned" } : result.left;
+  const { reply, allowances } = result.right;
+  return { kind: "answered", tokens: reply?.usage && reply.usage.inputTokens + reply.usage.outputTokens, allowances };
+}
+
+/** Performs calls when the limiter says so, retries included. */
+export class Dispatcher {
+  readonly limiter: Limiter<Job>;
+  private readonly open = new Set<Channel>();
+  private alarm: { readonly at: number; readonly cancel: AbortController } | undefined;
+  private stopped: string | undefined;
+  private isPumping = false;
+
+  constructor(
+    private readonly clock: Clock,
+    settings: LimiterSettings,
+    private readonly overseer?: Overseer,
+  ) {
+    this.limiter = new Limiter(settings);
+  }
+
+  /** When `signal` aborts, the channel closes and its calls in flight are given up. */
+  openChannel(provider: string | undefined, signal: AbortSignal): Channel {
+    const channel = { lane: this.limiter.openLane(provider), signal };
+    this.open.add(channel);
+    if (this.stopped !== undefined || signal.aborted) this.close(channel, this.stopped);
+    else signal.addEventListener("abort", () => this.close(channel), { once: true });
+    return channel;
+  }
+
+  /** Its waiting calls stop. Those in flight still finish. */
+  close(channel: Channel, reason = GIVEN_UP): void {
+    this.open.delete(channel);
+    for (const job of this.limiter.closeLane(channel.lane, reason)) {
+      job.done({ kind: "stopped", reason, attempts: job.attempts });
+    }
+    this.pump();
+  }
+
+  /** Closes every channel, and any that is opened later. */
+  stop(reason: string): void {
+    this.stopped ??= reason;
+    for (const channel of this.open) this.close(channel, reason);
+  }
+
+  call<A extends Measured>(channel: Channel, key: string, attempt: Try<A>): Promise<Dispatched<A>> {
+    const reason = channel.lane.stopped;
+    if (reason !== undefined) return Promise.resolve({ kind: "stopped", reason, attempts: 0 });
+    return new Promise((done) => {
+      this.limiter.add(channel.lane, { key, attempt, channel, attempts: 0, done: done as Job["done"] });
+      this.pump();
+    });
+  }
+
+  /** Starts whatever may start now, and sets an alarm for whatever may start later. */
+  pump(): void {
+    if (this.isPumping) return;
+    this.isPumping = true;
+    const { limiter, clock, overseer } = this;
+    let wakeAt = this.stopped === undefined ? limiter.wakeAt() : Number.POSITIVE_INFINITY;
+    while (wakeAt <= clock.elapsed()) {
+      const attempt = overseer?.mayStart(limiter.inFlight) === false ? undefined : limiter.start(clock.elapsed());
+      if (attempt) void this.perform(attempt);
+      wakeAt = attempt ? limiter.wakeAt() : Number.POSITIVE_INFINITY;
+    }
+    this.isPumping = false;
+    this.setAlarm(wakeAt);
+  }
+
+  private setAlarm(at: number): void {
+    if (at === (this.alarm?.at ?? Number.POSITIVE_INFINITY)) return;
+    this.alarm?.cancel.abort();
+    this.alarm = undefined;
+    if (at === Number.POSITIVE_INFINITY) return;
+    const cancel = new AbortController();
+    this.alarm = { at, cancel };
+    this.clock.sleep(Math.ceil(at - this.clock.elapsed()), cancel.signal).then(() => {
+      if (cancel.signal.aborted) return;
+      this.alarm = undefined;
+      this.pump();
+    });
+  }
+
+  private async perform(attempt: Attempt<Job>): Promise<void> {
+    const { job, number: attempts } = attempt;
+    const { channel, key } = job;
+    job.attempts = attempts;
+    const result = await job.attempt(channel.signal, attempts);
+    const seen = asCallResult(result, channel.signal);
+    const verdict = this.limiter.finish(attempt, seen, this.clock.elapsed());
+    if (seen.kind === "abandoned") {
+      job.done({ kind: "stopped", reason: GIVEN_UP, attempts });
+    } else {
+      this.overseer?.onFinished({ key, number: attempts, channel, result, stands: verdict.kind === "settled" });
+      if (verdict.kind === "stopped") {
+        job.done({ ...verdict, attempts });
+        this.close(channel, verdict.reason);
+      } else if (verdict.kind === "settled") {
+        job.done(
+          E.isRight(result)
+            ? { kind: "answered", value: result.right, attempts }
+            : { kind: "failed", failure: result.left, attempts },
+        );
+      }
+    }
+    this.pump();
+  }
+}

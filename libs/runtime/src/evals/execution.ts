@@ -1,0 +1,146 @@
+import { globalCap, type ProviderLimit, settingsOf } from "@tenure/evals/limiter";
+import { Matrix, type Pacing, type Plan } from "@tenure/evals/plan";
+import { type CaseCounts, countsOf, type Run } from "@tenure/evals/runs";
+import * as E from "fp-ts/lib/Either.js";
+import type { Runtime } from "../open/index.ts";
+import type { RunStream } from "../runs/index.ts";
+import { Budget } from "./budget.ts";
+import { Dispatcher, type FinishedAttempt, type Overseer } from "./dispatcher.ts";
+import { Recorder } from "./recorder.ts";
+
+export interface Progress extends CaseCounts {
+  readonly spentUsd: number;
+  readonly providers: readonly ProviderLimit[];
+}
+
+export interface RunOptions extends Partial<Pacing> {
+  /** A cap on all that the run has spent, earlier sittings included. */
+  readonly maxCostUsd?: number | undefined;
+  /** How long a `serve` target waits for units. By default, for ever. */
+  readonly waitMs?: number | undefined;
+  /** Ends the run early, and leaves it resumable. A string as its reason names the cause, such as `SIGINT`. */
+  readonly signal?: AbortSignal | undefined;
+  /** `progress` may be asked at any time, and costs little. */
+  onStart?(run: { readonly id: string; progress(): Progress }): void;
+  /** Gets a sentence on whatever someone watching would want to know. */
+  onNotice?(message: string): void;
+}
+
+/** A pace drifts with every call. Only a change of this share is worth an event. */
+const MATERIAL_CHANGE = 0.1;
+
+const differs = (a: ProviderLimit, b: ProviderLimit | undefined): boolean =>
+  a.limit !== b?.limit || Math.abs((a.perSecond ?? 0) - (b.perSecond ?? 0)) > MATERIAL_CHANGE * (b.perSecond ?? 0);
+
+export interface Setting {
+  readonly runtime: Runtime;
+  readonly stream: RunStream;
+  readonly plan: Plan;
+  readonly term: number;
+  readonly pacing: Pacing;
+  readonly options: RunOptions;
+  /** Gives up the calls in flight. */
+  readonly signal: AbortSignal;
+  abort(): void;
+}
+
+/** What the cases of one start or resume share: the limiter, the backlog, the budget and the recorder. */
+export class Execution implements Overseer {
+  readonly matrix: Matrix;
+  readonly dispatcher: Dispatcher;
+  readonly recorder: Recorder;
+  /** The most calls in flight. */
+  readonly cap: number;
+  /** Why no more calls start, if the budget is why. */
+  haltedBecause: string | undefined;
+  failure: { readonly error: unknown } | undefined;
+  private readonly halting = new AbortController();
+  private readonly budget: Budget;
+  private readonly limits = new Map<string, ProviderLimit>();
+  /** Calls that have ended, and whose results the store has yet to acknowledge. */
+  private backlog = 0;
+
+  constructor(readonly setting: Setting) {
+    const { runtime, stream, plan, term, pacing, options, signal } = setting;
+    const settings = settingsOf(pacing.concurrency);
+    this.cap = globalCap(settings);
+    this.matrix = new Matrix(plan.evals);
+    this.budget = new Budget(stream.run.spentUsd, options.maxCostUsd);
+    this.dispatcher = new Dispatcher(runtime.clock, settings, this);
+    this.recorder = new Recorder(stream, {
+      clock: runtime.clock,
+      term,
+      signal,
+      spentUsd: () => this.budget.spentUsd,
+      isUrgent: (waiting) => waiting >= this.cap || this.backlog > this.cap || this.dispatcher.limiter.inFlight === 0,
+      onOutage: (cause) => this.notify(`the store is not taking writes, so the run waits. ${cause}`),
+      onFailure: (error) => this.fail(error),
+    });
+    if (signal.aborted) this.halting.abort();
+    signal.addEventListener("abort", () => this.halting.abort());
+  }
+
+  get run(): Run {
+    return this.setting.stream.run;
+  }
+
+  /** Aborts once no more work should begin. */
+  get halted(): AbortSignal {
+    return this.halting.signal;
+  }
+
+  progress(): Progress {
+    const providers = this.dispatcher.limiter.limits(this.setting.runtime.clock.elapsed());
+    return { ...countsOf(this.run), spentUsd: this.budget.spentUsd, providers };
+  }
+
+  notify(message: string): void {
+    this.setting.options.onNotice?.(message);
+  }
+
+  fail(error: unknown): void {
+    this.failure ??= { error };
+    this.setting.abort();
+  }
+
+  /** Records why a target does no more. If the whole run is ending, that is the only reason worth giving. */
+  stopTarget(target: string, reason: string, skipped = false): void {
+    if (this.halted.aborted && !skipped) return;
+    this.notify(`${skipped ? "skipped" : "stopped"} ${target}: ${reason}`);
+    this.recorder.note({ type: "TargetStopped", data: { term: this.setting.term, target, skipped, reason } });
+  }
+
+  /** Takes one call's result out of the backlog. */
+  acknowledge(): void {
+    this.backlog -= 1;
+    this.dispatcher.pump();
+  }
+
+  /** A kill loses the calls in flight and the backlog, so together they stay within twice the cap. */
+  mayStart(inFlight: number): boolean {
+    if (this.budget.allows(inFlight)) return inFlight + this.backlog < 2 * this.cap;
+    if (inFlight === 0) {
+      const { maxCostUsd } = this.setting.options;
+      this.haltedBecause = `it has spent $${this.budget.spentUsd}, and another call could take it over the cap of $${maxCostUsd}`;
+      this.halting.abort();
+      this.dispatcher.stop(this.haltedBecause);
+    }
+    return false;
+  }
+
+  onFinished({ key, number, channel, result, stands }: FinishedAttempt): void {
+    const { term, runtime } = this.setting;
+    const now = this.dispatcher.limiter.limitOf(channel.lane, runtime.clock.elapsed());
+    const { provider, limit, perSecond } = now;
+    if (stands) this.backlog += 1;
+    if (E.isRight(result)) this.budget.pay(result.right.reply?.costUsd);
+    else if (result.left.kind !== "subject") {
+      const { kind, message } = result.left;
+      this.recorder.note({ type: "AttemptFailed", data: { term, key, provider, attempt: number, kind, message } });
+    }
+    if (!differs(now, this.limits.get(provider))) return;
+    this.limits.set(provider, now);
+    const pace = perSecond === undefined ? undefined : Number(perSecond.toPrecision(3));
+    this.recorder.note({ type: "LimitChanged", data: { term, provider, limit, perSecond: pace } });
+  }
+}

@@ -1,0 +1,113 @@
+import type { CallFailure } from "@tenure/evals/calls";
+import { caseIn, type PlannedCase, selectSamples } from "@tenure/evals/plan";
+import { type CaseRecord, isDue, revisionOf, type Standing, standingOf } from "@tenure/evals/runs";
+import type { Sample } from "@tenure/evals/suite";
+import type { Channel, Dispatched, Measured, Try } from "./dispatcher.ts";
+import type { Execution } from "./execution.ts";
+import { Window } from "./window.ts";
+
+/** What has been found out about a case, beyond which case it is. */
+export type Findings = Omit<CaseRecord, "case" | "key" | "sample">;
+
+/** The subject's own failure fails a case. Any other leaves it errored, for a resume to run again. */
+export const outcomeOfFailure = ({ kind, message }: CallFailure): Pick<Findings, "outcome" | "error"> => ({
+  outcome: kind === "subject" ? "failed" : "errored",
+  error: message,
+});
+
+/** One case on its way to an outcome. */
+export class CaseWork {
+  /** Whether it holds the result of a call, which a kill would lose. */
+  private isInBacklog = false;
+
+  constructor(
+    private readonly execution: Execution,
+    readonly planned: PlannedCase,
+    readonly sample: Sample,
+    /** What an earlier sitting found, if that includes a response. */
+    readonly earlier: Findings | undefined,
+  ) {}
+
+  get hasUnrecordedResult(): boolean {
+    return this.isInBacklog;
+  }
+
+  async call<A extends Measured>(channel: Channel, attempt: Try<A>): Promise<Dispatched<A>> {
+    // A backlog full of cases that each waited for another call would never clear.
+    this.leaveBacklog();
+    const result = await this.execution.dispatcher.call(channel, this.planned.key, attempt);
+    this.isInBacklog = result.kind !== "stopped";
+    return result;
+  }
+
+  /** With an outcome, this settles the case. Without one, it keeps the response safe. */
+  async record(findings: Findings): Promise<void> {
+    const { number, key, sample } = this.planned;
+    const { tags } = this.sample;
+    await this.execution.recorder.record({ case: number, key, sample, ...(tags.length > 0 && { tags }), ...findings });
+    this.leaveBacklog();
+  }
+
+  private leaveBacklog(): void {
+    if (!this.isInBacklog) return;
+    this.isInBacklog = false;
+    this.execution.acknowledge();
+  }
+}
+
+export const hasResponse = (standing: Standing): boolean => standing === "answered" || standing === "unscored";
+
+export interface Feeding {
+  readonly target: string;
+  samplesOf(evalName: string): AsyncIterable<Sample> | Iterable<Sample>;
+  /** By default, every case that is due. */
+  wants?(standing: Standing): boolean;
+  /** No more cases are taken on once it has closed. */
+  readonly channel?: Channel | undefined;
+  examine(work: CaseWork): Promise<void>;
+}
+
+/** Enough that cases waiting for a retry or a judge leave others to call, and few enough to hold their responses. */
+const casesAtOnce = (cap: number): number => Math.max(64, 4 * cap);
+
+/** Whether the target has a case that is due and that `wants` takes, among the numbers from `first` up to `end`. */
+function anyDueIn({ run }: Execution, first: number, end: number, wants: Feeding["wants"]): boolean {
+  for (let number = first; number < end; number++) {
+    if (isDue(run, number) && (wants?.(standingOf(run.ledger, number)) ?? true)) return true;
+  }
+  return false;
+}
+
+export const anyDue = (execution: Execution, target: string, wants?: Feeding["wants"]): boolean =>
+  execution.matrix.blocksOf(target).some(({ first, size }) => anyDueIn(execution, first, first + size, wants));
+
+/** Walks one target's datasets, no further ahead than a few cases, and has each case that is due examined. */
+export async function feed(execution: Execution, feeding: Feeding): Promise<void> {
+  const { target, samplesOf, wants, channel, examine } = feeding;
+  const { matrix, recorder, halted, setting } = execution;
+  const window = new Window(casesAtOnce(execution.cap));
+  const fail = (error: unknown): void => execution.fail(error);
+
+  async function walk(): Promise<void> {
+    for (const block of matrix.blocksOf(target)) {
+      let number = block.first;
+      if (!anyDueIn(execution, number, number + block.size, wants)) continue;
+      for await (const sample of selectSamples(samplesOf(block.eval.name), setting.plan.filter)) {
+        for (const end = number + block.perSample; number < end; number++) {
+          if (halted.aborted || channel?.lane.stopped !== undefined) return;
+          if (!anyDueIn(execution, number, number + 1, wants)) continue;
+          const { ledger } = execution.run;
+          const earlier = hasResponse(standingOf(ledger, number))
+            ? await setting.stream.recordAt(revisionOf(ledger, number), number)
+            : undefined;
+          const work = new CaseWork(execution, caseIn(block, number, sample.id), sample, earlier);
+          await window.add(examine(work).catch(fail));
+          await recorder.congestion;
+        }
+      }
+    }
+  }
+
+  await walk().catch(fail);
+  await window.drain();
+}

@@ -1,0 +1,82 @@
+import type { Clock } from "@tenure/contracts";
+import { classifyThrown } from "@tenure/evals/calls";
+import { settingsOf } from "@tenure/evals/limiter";
+import { type Concurrency, isFields } from "@tenure/evals/suite";
+import * as E from "fp-ts/lib/Either.js";
+import { scoped, systemClock } from "../core/index.ts";
+import { type Channel, type Dispatched, Dispatcher } from "./dispatcher.ts";
+import { Window } from "./window.ts";
+
+export type CaseResult<Value> = { readonly attempts: number } & (
+  | { readonly outcome: "done"; readonly value: Value }
+  /**
+   * - `failed`: it threw an error of its own, and was not retried.
+   * - `errored`: it was still refused, or its infrastructure still failed, after the last retry.
+   * - `pending`: its provider was stopped, or the signal aborted.
+   */
+  | { readonly outcome: "failed" | "errored" | "pending"; readonly error: string }
+);
+
+export interface RunCasesOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly clock?: Clock | undefined;
+}
+
+/** Far enough that a throttled provider's cases seldom hide another's, and little enough to keep in memory. */
+const CASES_READ_AHEAD = 50_000;
+
+const providerNamedBy = (item: unknown): string | undefined =>
+  isFields(item) && typeof item.provider === "string" ? item.provider : undefined;
+
+function resultOf<Value>(call: Dispatched<{ readonly value: Value; readonly reply?: undefined }>): CaseResult<Value> {
+  const { attempts } = call;
+  if (call.kind === "answered") return { outcome: "done", value: call.value.value, attempts };
+  if (call.kind === "stopped") return { outcome: "pending", error: call.reason, attempts };
+  return { outcome: call.failure.kind === "subject" ? "failed" : "errored", error: call.failure.message, attempts };
+}
+
+/**
+ * Runs one's own function over cases, through the limiter and with no log. A case's `provider` field names its bucket.
+ * What `run` throws is classified as a module target's error is. `onDone` gets each case once, in completion order.
+ */
+export function runCases<Case, Value>(
+  cases: Iterable<Case> | AsyncIterable<Case>,
+  concurrency: number | Concurrency,
+  run: (item: Case, attempt: { readonly number: number; readonly signal: AbortSignal }) => Value | Promise<Value>,
+  onDone: (item: Case, result: CaseResult<Value>) => unknown = () => {},
+  { signal: given, clock = systemClock }: RunCasesOptions = {},
+): Promise<void> {
+  const settings = settingsOf(typeof concurrency === "number" ? { global: concurrency } : concurrency);
+  const dispatcher = new Dispatcher(clock, settings);
+  const channels = new Map<string | undefined, Channel>();
+  const window = new Window(CASES_READ_AHEAD);
+
+  return scoped(given, async (signal, abort) => {
+    async function settle(item: Case): Promise<void> {
+      const provider = providerNamedBy(item);
+      const channel = channels.get(provider) ?? dispatcher.openChannel(provider, signal);
+      channels.set(provider, channel);
+      const call = await dispatcher.call(channel, "", async (_, number) => {
+        try {
+          return E.right({ value: await run(item, { number, signal }), reply: undefined });
+        } catch (thrown) {
+          return E.left(classifyThrown(thrown, clock.now()));
+        }
+      });
+      await onDone(item, resultOf<Value>(call));
+    }
+    const giveUp = (error: unknown): never => {
+      abort();
+      throw error;
+    };
+
+    try {
+      for await (const item of cases) {
+        if (signal.aborted) break;
+        await window.add(settle(item).catch(giveUp));
+      }
+    } finally {
+      await window.drain();
+    }
+  });
+}

@@ -1,0 +1,147 @@
+import { TenureError } from "@tenure/contracts";
+import { folderOf, mergePacing, type Plan, type Selection, type StudySource } from "@tenure/evals/plan";
+import type { Summary } from "@tenure/evals/results";
+import { countsOf, whatIsLeft } from "@tenure/evals/runs";
+import type { Suite } from "@tenure/evals/suite";
+import { scoped } from "../core/index.ts";
+import type { Runtime } from "../open/index.ts";
+import { findRun, type Patience, RunStream, summaryOf } from "../runs/index.ts";
+import { runStep, type Stop, startTask, type TaskChain, takeTask, type WorkEnd } from "../steps/index.ts";
+import { Execution, type RunOptions } from "./execution.ts";
+import { planRescore, planStudy, planSuite } from "./planning.ts";
+import type { Source } from "./source.ts";
+import { hostStudy, startStudy } from "./study-source.ts";
+import { openSuite } from "./suite-source.ts";
+
+export interface StartOptions extends RunOptions {
+  /** The run's id, which is also its task's. By default a fresh one. */
+  readonly id?: string | undefined;
+  /** The task that this run is a step of. */
+  readonly parent?: string | undefined;
+}
+
+const patienceOf = ({ signal, onNotice }: RunOptions, closed: AbortSignal): Patience => ({
+  signal: signal ?? closed,
+  onOutage: (cause) => onNotice?.(`the store is not taking writes, so the run waits. ${cause}`),
+});
+
+/** One start or resume, as the only step of the run's task. The task is Done once no case is errored or pending. */
+async function sit(
+  runtime: Runtime,
+  stream: RunStream,
+  chain: TaskChain,
+  source: Source,
+  options: RunOptions,
+): Promise<void> {
+  const plan = stream.run.plan as Plan;
+  const { term } = chain.task;
+  const pacing = mergePacing(plan.pacing, options);
+
+  const work = (_: unknown, stopped: AbortSignal): Promise<WorkEnd> =>
+    scoped(stopped, async (signal, abort) => {
+      const patience = { ...patienceOf(options, signal), signal };
+      await stream.append([{ type: "RunStarted", data: { term, pacing, maxCostUsd: options.maxCostUsd } }], patience);
+      const execution = new Execution({ runtime, stream, plan, term, pacing, options, signal, abort });
+      options.onStart?.({ id: stream.id, progress: () => execution.progress() });
+      await source.run(execution).catch((error) => execution.fail(error));
+      await execution.recorder.flush();
+      if (execution.failure) throw execution.failure.error;
+
+      const left = whatIsLeft(countsOf(stream.run));
+      const reason = left && (execution.haltedBecause ?? (stopped.reason as Stop | undefined)?.reason);
+      await stream.append([{ type: "RunEnded", data: { term, reason } }], patience);
+      if (reason) execution.notify(`the run ended early: ${reason}`);
+      return left === undefined ? { kind: "done" } : { kind: "failed", reason: `${left} left` };
+    });
+
+  const end = await runStep(runtime, chain, work, { signal: options.signal, onProblem: options.onNotice });
+  await stream.view.catchUp();
+  if (end.kind === "superseded" && stream.run.sitting?.ended === undefined) {
+    throw new TenureError("incomplete", `This process has stopped: ${end.reason}.`);
+  }
+}
+
+async function openSource(runtime: Runtime, plan: Plan, options: RunOptions): Promise<Source> {
+  const { source } = plan;
+  const paced = { ...options, ...mergePacing(plan.pacing, options) };
+  if (source.kind === "study") return hostStudy(await startStudy(runtime, source, paced), source);
+  return openSuite(runtime, plan, source, paced);
+}
+
+async function start(runtime: Runtime, given: Plan, source: Source, options: StartOptions): Promise<Summary> {
+  const { id = runtime.newId(), parent } = options;
+  const plan = { ...given, pacing: mergePacing(given.pacing, options) };
+  const stream = await RunStream.open(runtime, id);
+  // The plan goes first, so that every run that anyone can see is resumable.
+  await stream.appendLarge({ type: "RunPlanned", data: plan }, patienceOf(options, runtime.log.closed));
+  const spec = { kind: "eval", name: plan.name, steps: [{ name: "eval" }], cwd: folderOf(plan), parent } as const;
+  await sit(runtime, stream, await startTask(runtime, spec, id), source, options);
+  return summaryOf(runtime, id);
+}
+
+/** Runs a plan, once all that can be checked beforehand has been. */
+export async function runPlan(runtime: Runtime, plan: Plan, options: StartOptions = {}): Promise<Summary> {
+  const source = await openSource(runtime, plan, options);
+  return start(runtime, plan, source, options).finally(source.close);
+}
+
+/** Runs a suite from `loadSuite` or `suiteFrom`. It rejects only if the run cannot start or cannot be recorded. */
+export async function runSuite(
+  runtime: Runtime,
+  suite: Suite,
+  options: StartOptions & Selection = {},
+): Promise<Summary> {
+  return runPlan(runtime, await planSuite(suite, options), options);
+}
+
+export type StudyCommand = Pick<StudySource, "command" | "folder">;
+
+/** Starts a study, and lets `work` use its plan and then run it. */
+export async function withStudy<A>(
+  { env }: Pick<Runtime, "env">,
+  launch: StudyCommand,
+  options: StartOptions & Selection,
+  work: (plan: Plan, run: (runtime: Runtime) => Promise<Summary>) => Promise<A>,
+): Promise<A> {
+  const study = await startStudy({ env }, launch, options);
+  try {
+    const source = { kind: "study", ...launch, evals: study.evals } as const;
+    const plan = await planStudy(study.name, source, options);
+    return await work(plan, (runtime) => start(runtime, plan, hostStudy(study, source), options));
+  } finally {
+    await study.close();
+  }
+}
+
+/** Runs what is missing or errored. A live owner is replaced only with `takeOver`. */
+export async function resumeRun(
+  runtime: Runtime,
+  typed: string,
+  options: RunOptions & { readonly takeOver?: boolean | undefined } = {},
+): Promise<Summary> {
+  const { stream, task, plan } = await findRun(runtime, typed);
+  if (task.status === "Done") {
+    options.onNotice?.("the run is complete, so there is nothing to resume");
+    return summaryOf(runtime, stream.id);
+  }
+  const source = await openSource(runtime, plan, options);
+  try {
+    // A killed owner may have left servers behind, even if no case needs one now.
+    await runtime.reaper.sweep();
+    await sit(runtime, stream, await takeTask(runtime, stream.id, options.takeOver === true), source, options);
+  } finally {
+    await source.close();
+  }
+  return summaryOf(runtime, stream.id);
+}
+
+/** A new run from another's recorded responses and a suite's scorers. It calls no target. */
+export async function rescoreRun(
+  runtime: Runtime,
+  typed: string,
+  suite: Suite,
+  options: StartOptions = {},
+): Promise<Summary> {
+  const { stream, plan } = await findRun(runtime, typed);
+  return runPlan(runtime, await planRescore(stream.id, plan, suite), options);
+}

@@ -1,0 +1,174 @@
+import type { Call, Target } from "@tenure/evals/calls";
+import { Matrix, type Plan, type SuiteSource } from "@tenure/evals/plan";
+import type { Standing } from "@tenure/evals/runs";
+import type { ScoringEffects } from "@tenure/evals/scorers";
+import { buildCall, type Eval, leavesOf, type Suite, type TargetSpec } from "@tenure/evals/suite";
+import { readSamples, verifyDataset } from "@tenure/formats";
+import { loadScorers, missingKey, openTarget, providerOf } from "@tenure/targets";
+import * as E from "fp-ts/lib/Either.js";
+import type { Runtime } from "../open/index.ts";
+import { refuseImpossible } from "../steps/index.ts";
+import type { Execution, RunOptions } from "./execution.ts";
+import { anyDue, type CaseWork, type Feeding, type Findings, feed, hasResponse, outcomeOfFailure } from "./feed.ts";
+import { Grader, type Line } from "./grader.ts";
+import { type Recording, readRecording } from "./recording.ts";
+import { type ServedTarget, serve } from "./serve.ts";
+import { rightOf, type Source, skipOrStop } from "./source.ts";
+import { allOf } from "./window.ts";
+
+const isServed = (spec: TargetSpec): spec is ServedTarget => spec.kind === "api" && spec.serve !== undefined;
+
+const needsCall = (standing: Standing): boolean => !hasResponse(standing);
+
+interface Parts {
+  readonly suite: Suite;
+  readonly callFunction: ScoringEffects["callFunction"];
+  /** Every target and judge but those that are served, or lack a key. */
+  readonly opened: ReadonlyMap<TargetSpec, Target>;
+  readonly recording: Recording | undefined;
+}
+
+class SuiteRun {
+  private readonly evals: ReadonlyMap<string, Eval>;
+  private readonly grader: Grader;
+
+  constructor(
+    private readonly execution: Execution,
+    private readonly parts: Parts,
+  ) {
+    this.evals = new Map(parts.suite.evals.map((each) => [each.name, each]));
+    this.grader = new Grader(execution, parts.suite.evals, parts.callFunction);
+  }
+
+  async run(): Promise<void> {
+    const { targets, judges } = this.parts.suite;
+    const { env } = this.execution.setting.runtime;
+    for (const spec of judges) {
+      const reason = missingKey(spec, env);
+      if (reason !== undefined) this.execution.notify(`the judge ${spec.name} cannot score: ${reason}`);
+      this.grader.judges.set(spec.name, reason === undefined ? (this.lineTo(spec) ?? "later") : { reason });
+    }
+    await allOf(targets.map((spec) => this.runTarget(spec)));
+    // Served judges come last and one at a time, since they may need the very units that the targets held.
+    for (const spec of judges) if (isServed(spec) && !missingKey(spec, env)) await this.runServedJudge(spec);
+  }
+
+  private lineTo(spec: TargetSpec): Line | undefined {
+    const { dispatcher, setting } = this.execution;
+    const target = this.parts.opened.get(spec);
+    return target && { target, channel: dispatcher.openChannel(providerOf(spec), setting.signal) };
+  }
+
+  private async runTarget(spec: TargetSpec): Promise<void> {
+    const { execution } = this;
+    const { name } = spec;
+    const { recording, opened } = this.parts;
+    const absence = recording ? recording.whySkipped(name) : missingKey(spec, execution.setting.runtime.env);
+    const isCallable = absence === undefined && (recording || opened.has(spec));
+    if (!isCallable) await this.feed(name, undefined, hasResponse);
+    if (!isCallable && !anyDue(execution, name, needsCall)) return;
+    if (absence !== undefined) return skipOrStop(execution, name, absence);
+
+    const line = this.lineTo(spec);
+    if (isCallable) await this.feed(name, line);
+    const stopped = isCallable
+      ? line?.channel.lane.stopped
+      : await serve(execution, spec as ServedTarget, async (served) => {
+          await this.feed(name, served, needsCall);
+          return !anyDue(execution, name, needsCall);
+        });
+    if (stopped !== undefined) execution.stopTarget(name, stopped);
+  }
+
+  private async runServedJudge(spec: ServedTarget): Promise<void> {
+    const { execution, grader } = this;
+    const { targets } = execution.matrix;
+    const gradeAll = (): Promise<void> => allOf(targets.map((name) => this.feed(name, undefined, hasResponse)));
+    if (!targets.some((name) => anyDue(execution, name, hasResponse))) return;
+    const reason = await serve(execution, spec, async (line) => {
+      grader.judges.set(spec.name, line);
+      await gradeAll();
+      return !line.channel.signal.aborted;
+    });
+    grader.judges.set(spec.name, { reason: reason ?? "Its server has been stopped." });
+    if (reason === undefined || execution.halted.aborted) return;
+    execution.notify(`the judge ${spec.name} cannot score: ${reason}`);
+    await gradeAll();
+  }
+
+  private feed(target: string, line: Line | undefined, wants?: Feeding["wants"]): Promise<void> {
+    const isFree = this.parts.suite.targets.some(({ name, kind }) => name === target && kind === "recorded");
+    return feed(this.execution, {
+      target,
+      wants,
+      channel: line?.channel,
+      samplesOf: (name) => readSamples((this.evals.get(name) as Eval).dataset),
+      examine: (work) => this.examine(work, line, isFree),
+    });
+  }
+
+  private async examine(work: CaseWork, line: Line | undefined, isFree: boolean): Promise<void> {
+    const { planned, sample, earlier } = work;
+    const { prompt, scorers } = this.evals.get(planned.eval) as Eval;
+    const built = buildCall(prompt, sample, planned.params, planned.seed);
+    if (E.isLeft(built)) return work.record({ attempts: 0, outcome: "errored", error: built.left });
+    const call = built.right;
+    const asked = { prompt: call.messages, expected: sample.expected };
+
+    const found =
+      earlier ?? (line ? await ask(work, line, call, isFree) : await this.parts.recording?.find(planned, call));
+    if (found?.reply) return this.grader.grade(work, scorers, call, { ...found, ...asked }, found.reply);
+    if (found) return work.record({ ...found, ...asked });
+  }
+}
+
+/** Gives nothing if the line closed first. A recording costs nothing to repeat, so it skips the limiter. */
+async function ask(
+  work: CaseWork,
+  { target, channel, claim }: Line,
+  call: Call,
+  isFree: boolean,
+): Promise<Findings | undefined> {
+  if (isFree) {
+    const result = await target.call(call, channel.signal)();
+    return { attempts: 1, ...(E.isRight(result) ? { reply: result.right.reply } : outcomeOfFailure(result.left)) };
+  }
+  const result = await work.call(channel, (signal) => target.call(call, signal)());
+  if (result.kind === "stopped") return undefined;
+  const { attempts } = result;
+  return {
+    attempts,
+    claim,
+    ...(result.kind === "answered" ? { reply: result.value.reply } : outcomeOfFailure(result.failure)),
+  };
+}
+
+/** Checks all that can be checked before a call is made, and opens the targets and judges that need no server. */
+export async function openSuite(
+  runtime: Runtime,
+  plan: Plan,
+  source: SuiteSource,
+  options: RunOptions,
+): Promise<Source> {
+  const { env } = runtime;
+  const withTimeout = (spec: TargetSpec): TargetSpec => ({ ...spec, timeoutMs: options.timeoutMs ?? spec.timeoutMs });
+  const scorers = source.suite.evals.flatMap((each) => each.scorers);
+  const judging = new Set(leavesOf(scorers).flatMap((scorer) => (scorer.type === "judge" ? scorer.judge : [])));
+  const judges = source.suite.judges.filter(({ name }) => judging.has(name)).map(withTimeout);
+  const suite = { ...source.suite, targets: source.suite.targets.map(withTimeout), judges };
+
+  for (const { dataset } of suite.evals) await verifyDataset(dataset);
+  const callFunction = await rightOf(loadScorers(scorers, env, options.timeoutMs));
+  const recording =
+    source.rescores === undefined ? undefined : await readRecording(runtime, source.rescores, new Matrix(plan.evals));
+  const opened = new Map<TargetSpec, Target>();
+  for (const spec of [...(recording ? [] : suite.targets), ...judges]) {
+    if (missingKey(spec, env) !== undefined) continue;
+    if (!isServed(spec)) opened.set(spec, await rightOf(openTarget(spec, { env, folder: suite.folder })));
+    else if (options.waitMs === undefined) refuseImpossible(runtime, spec.serve.needs, false);
+  }
+  return {
+    run: (execution) => new SuiteRun(execution, { suite, callFunction, opened, recording }).run(),
+    close: () => allOf([...opened.values()].map((target) => target.close())),
+  };
+}

@@ -1,0 +1,87 @@
+import type { Recorded } from "@tenure/contracts";
+import { Matrix } from "@tenure/evals/plan";
+import { type CaseRow, type Summary, Tally } from "@tenure/evals/results";
+import {
+  type CaseRecord,
+  completedBy,
+  type RunEvent,
+  revisionOf,
+  rowOf,
+  runAggregate,
+  type SettledCase,
+} from "@tenure/evals/runs";
+import { isAcceptedBy, type Moment, streamProjection } from "@tenure/log";
+import type { Context } from "../core/index.ts";
+import { type FoundRun, findRun } from "./find.ts";
+import type { RunStream } from "./stream.ts";
+
+/** The accepted events as far as `stream` has been read, with parts joined. */
+export async function* eventsOf({ log }: Context, stream: RunStream): AsyncGenerator<Recorded<RunEvent>> {
+  const view = log.replay(streamProjection(runAggregate, stream.id));
+  for await (const verdict of view.advance({ position: stream.view.position })) {
+    if (!isAcceptedBy(runAggregate, verdict)) continue;
+    for (const event of verdict.events) {
+      const whole = completedBy(verdict.before, event);
+      if (whole) yield { ...event, ...whole };
+    }
+  }
+}
+
+/** The latest record of each case, a few at a time, in the order in which they were written. */
+export async function* latestRecords(context: Context, stream: RunStream): AsyncGenerator<readonly CaseRecord[]> {
+  const { ledger } = stream.run;
+  for await (const { type, data, revision } of eventsOf(context, stream)) {
+    if (type !== "CasesSettled" && type !== "ResponsesRecorded") continue;
+    yield data.cases.filter((record) => revisionOf(ledger, record.case) === revision);
+  }
+}
+
+const isSettled = (record: CaseRecord): record is SettledCase => record.outcome !== undefined;
+
+/** In characters. The rows of a smaller run come in the plan's order, and those of a larger one in sorted stretches. */
+const SORTED_LENGTH = 16 * 2 ** 20;
+
+/** Every settled case once, with its latest outcome, in bounded memory. */
+export async function* rowsOf(context: Context, { stream, plan }: FoundRun): AsyncGenerator<CaseRow> {
+  const matrix = new Matrix(plan.evals);
+  const held: SettledCase[] = [];
+  let length = 0;
+  function* release(): Generator<CaseRow> {
+    length = 0;
+    for (const record of held.splice(0).sort((a, b) => a.case - b.case)) yield rowOf(matrix, record);
+  }
+  for await (const records of latestRecords(context, stream)) {
+    held.push(...records.filter(isSettled));
+    length += JSON.stringify(records).length;
+    if (length > SORTED_LENGTH) yield* release();
+  }
+  yield* release();
+}
+
+export async function summarise(
+  context: Context,
+  { stream, plan, task, status, observed }: FoundRun,
+): Promise<Summary> {
+  const matrix = new Matrix(plan.evals);
+  const tally = new Tally(matrix.groups());
+  for await (const records of latestRecords(context, stream)) {
+    for (const record of records) if (isSettled(record)) tally.add(rowOf(matrix, record));
+  }
+  return {
+    ...tally.summary(stream.id, stream.run.notes),
+    status,
+    suite: plan.name,
+    threshold: plan.threshold,
+    startedAt: new Date(task.submittedAt).toISOString(),
+    ...(observed && { observed }),
+  };
+}
+
+/** What `report --format json` prints. */
+export const summaryOf = async (context: Context, run: string, at?: Moment): Promise<Summary> =>
+  summarise(context, await findRun(context, run, at));
+
+/** What `report --format jsonl` prints. */
+export async function* caseRows(context: Context, run: string, at?: Moment): AsyncGenerator<CaseRow> {
+  yield* rowsOf(context, await findRun(context, run, at));
+}

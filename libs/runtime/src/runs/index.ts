@@ -1,0 +1,6 @@
+export * from "./cases.ts";
+export * from "./comparing.ts";
+export * from "./find.ts";
+export * from "./limits.ts";
+export * from "./listing.ts";
+export * from "./stream.ts";
