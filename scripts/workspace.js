@@ -1,4 +1,4 @@
-// Behind `npm start`, `npm test` and `prepare`. It runs in a fresh clone, so it imports only Node.
+// Behind the root's npm scripts. It runs in a fresh clone, so it imports only Node.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
@@ -56,6 +56,10 @@ const actions = {
   test(args) {
     build();
     visibly("vitest", ["run", ...args]);
+  },
+  bench(args) {
+    build();
+    visibly("test/node_modules/.bin/tsx", ["test/bench/main.ts", ...args]);
   },
   prepare() {
     // `pnpm install` runs `prepare` too, which would come back here for ever.

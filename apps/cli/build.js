@@ -1,5 +1,5 @@
 // Bundles the command into the root's `dist`, which is all that an installed Tenure needs.
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -11,7 +11,7 @@ rmSync(dist, { recursive: true, force: true });
 
 await build({
   absWorkingDir: here,
-  entryPoints: { cli: "src/main.ts" },
+  entryPoints: { cli: "src/main.ts", sdk: "@tenure/runtime/sdk" },
   outdir: dist,
   bundle: true,
   // Each command loads only the chunks that it uses.
@@ -31,3 +31,7 @@ await build({
 
 // SQLite's loader, which is in a chunk, looks for its addon one folder up.
 cpSync(join(here, "node_modules/@photostructure/sqlite/prebuilds"), join(dist, "prebuilds"), { recursive: true });
+
+// Turbo builds these first. A quick build of the command alone goes without them.
+const types = join(here, "node_modules/@tenure/runtime/dist/types");
+if (existsSync(types)) cpSync(types, join(dist, "types"), { recursive: true });

@@ -1,4 +1,4 @@
-import type { Placement, Waiter } from "@tenure/contracts";
+import type { Occupant, Placement, Waiter } from "@tenure/contracts";
 import type { TaskEither } from "fp-ts/lib/TaskEither.js";
 
 export interface ClaimRequest {
@@ -8,6 +8,8 @@ export interface ClaimRequest {
   readonly command?: readonly string[] | undefined;
   /** No task has the waiter's id. A program that need not wait can claim without one. */
   readonly taskless?: boolean;
+  /** Who will work under the claim, if that is known already. It then passes the gate with the commit. */
+  readonly occupant?: Occupant | undefined;
   /** Makes it a detached hold of this length. */
   readonly detachedForMs?: number | undefined;
   /** Takes first any GPUs that the same user is already on without a claim. */

@@ -6,6 +6,7 @@ import {
   islandAggregate,
   MAX_RESERVATION_MS,
   type Offer,
+  occupy,
   reserve,
   together,
 } from "@tenure/claims";
@@ -100,8 +101,14 @@ export class Acquisition {
 
   private commitment({ claim }: Holding): IslandCommand {
     const { clock, machine } = this.context;
-    const { detachedForMs } = this.request;
-    return commit(claim, machine.self, detachedForMs === undefined ? undefined : clock.now() + detachedForMs);
+    const { detachedForMs, occupant } = this.request;
+    const committed = commit(
+      claim,
+      machine.self,
+      detachedForMs === undefined ? undefined : clock.now() + detachedForMs,
+    );
+    if (!occupant) return committed;
+    return together(committed, (island) => occupy({ claim, epoch: island.epoch + 1 }, occupant)(island));
   }
 
   private async append(holding: Holding, command: IslandCommand): Promise<E.Either<Miss, Island>> {

@@ -4,3 +4,4 @@ export * from "./job.ts";
 export * from "./members.ts";
 export * from "./run-command.ts";
 export * from "./run-step.ts";
+export * from "./with-claim.ts";

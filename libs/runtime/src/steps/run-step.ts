@@ -4,6 +4,7 @@ import {
   blockStep,
   type ClaimPipeline,
   cancel,
+  currentStep,
   failAttempt,
   failStep,
   finishStep,
@@ -126,9 +127,10 @@ export async function runStep(
   try {
     const start = await awaitStart(context, chain, options);
     if (start.kind === "running") placements = start.placements;
+    const terms = { chain, placements, timeLimitMs: currentStep(chain.task)?.timeLimitMs };
     if (start.kind !== "running") end = start;
     else if (options.signal?.aborted) end = interruption(options.signal);
-    else end = await untilStopped(context, chain, options.signal, (signal) => work(placements, signal));
+    else end = await untilStopped(context, terms, options.signal, (signal) => work(placements, signal));
   } catch (error) {
     await conclude(context, chain, placements, { kind: "failed", reason: messageOf(error) }, options);
     throw error;

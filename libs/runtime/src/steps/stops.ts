@@ -1,6 +1,6 @@
 import { claimOn, islandAggregate } from "@tenure/claims";
 import { formatDuration, messageOf, type Placement, shortId } from "@tenure/contracts";
-import { currentStep, taskAggregate } from "@tenure/workflow";
+import { taskAggregate } from "@tenure/workflow";
 import { type Context, scoped, watchFleet } from "../core/index.ts";
 import type { TaskChain } from "./chain.ts";
 
@@ -36,24 +36,29 @@ export function revocation({ fleet }: Context, placements: readonly Placement[])
   return undefined;
 }
 
-/** Runs `work` with a signal that aborts, with a `Stop` as its reason, as soon as the step must end. */
+/** What work goes on under. A claim that never had to wait has no chain. */
+export interface Terms {
+  readonly chain?: TaskChain;
+  readonly placements: readonly Placement[];
+  readonly timeLimitMs: number | undefined;
+}
+
+/** Runs `work` with a signal that aborts, with a `Stop` as its reason, as soon as the work must end. */
 export function untilStopped<A>(
   context: Context,
-  chain: TaskChain,
+  { chain, placements, timeLimitMs }: Terms,
   interrupt: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<A>,
 ): Promise<A | Stop> {
-  const { placements } = chain.task;
-  const limitMs = currentStep(chain.task)?.timeLimitMs;
   return scoped(undefined, async (signal, stop) => {
     interrupt?.addEventListener("abort", () => stop(interruption(interrupt)), { signal });
-    watchFleet(context, signal, () => supersession(context, chain) ?? revocation(context, placements)).then(
+    watchFleet(context, signal, () => (chain && supersession(context, chain)) ?? revocation(context, placements)).then(
       (found) => stop(found ?? interruption(undefined)),
       (error) => stop({ kind: "interrupted", reason: `the log could not be followed: ${messageOf(error)}` }),
     );
-    if (limitMs !== undefined) {
-      const timedOut: Stop = { kind: "timed-out", reason: `its time limit of ${formatDuration(limitMs)} ran out` };
-      context.clock.sleep(limitMs, signal).then(() => stop(timedOut));
+    if (timeLimitMs !== undefined) {
+      const timedOut: Stop = { kind: "timed-out", reason: `its time limit of ${formatDuration(timeLimitMs)} ran out` };
+      context.clock.sleep(timeLimitMs, signal).then(() => stop(timedOut));
     }
     try {
       const result = await work(signal);

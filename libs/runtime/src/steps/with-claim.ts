@@ -1,0 +1,88 @@
+import { type Needs, type Occupant, type Placement, TenureError, type Waiter } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
+import { passGate } from "../claims/index.ts";
+import { startTask } from "./chain.ts";
+import { refuseImpossible, runStep, type StepContext, type StepOptions, type Work } from "./run-step.ts";
+import { untilStopped } from "./stops.ts";
+
+export interface CallerRequest {
+  /** What `status` shows the units to be for. */
+  readonly name: string;
+  readonly cwd: string;
+  readonly needs: Needs;
+  readonly priority?: number | undefined;
+  readonly timeLimitMs?: number | undefined;
+}
+
+/** `signal` aborts when the work should end. Nothing can make it, so the units stay claimed until it has. */
+export type CallersWork<A> = (placements: readonly Placement[], signal: AbortSignal) => Promise<A>;
+
+/** Takes units that are free and wanted by nobody in the queue. That needs no task, and so only one append. */
+async function claimAtOnce(
+  context: StepContext,
+  request: CallerRequest,
+  occupant: Occupant,
+): Promise<readonly Placement[] | undefined> {
+  const { needs, priority = 0, timeLimitMs, name } = request;
+  const asker = { task: occupant.id, key: context.log.key, host: occupant.process.host, anywhere: false };
+  const waiter: Waiter = { ...asker, needs, priority, arrival: Number.MAX_SAFE_INTEGER, timeLimitMs };
+  const asked = await context.claims.claim({ waiter, taskless: true, command: [name], occupant })();
+  if (E.isLeft(asked)) throw new TenureError("failed", asked.left.message);
+  return asked.right.kind === "Active" ? asked.right.placements : undefined;
+}
+
+async function workWithoutTask(
+  context: StepContext,
+  placements: readonly Placement[],
+  { timeLimitMs }: CallerRequest,
+  work: Work,
+  { signal, onProblem }: StepOptions,
+): Promise<void> {
+  try {
+    if (!signal?.aborted)
+      await untilStopped(context, { placements, timeLimitMs }, signal, (stop) => work(placements, stop));
+  } finally {
+    const released = await context.claims.release(placements, "its caller was done with it")();
+    if (E.isLeft(released)) onProblem?.(released.left.message);
+  }
+}
+
+async function workInTurn(
+  context: StepContext,
+  request: CallerRequest,
+  occupant: Occupant,
+  work: Work,
+  options: StepOptions,
+): Promise<string> {
+  const { name, cwd, needs, priority, timeLimitMs } = request;
+  if (options.waitMs === undefined) refuseImpossible(context, needs, false);
+  const steps = [{ name: "claim", run: [name], needs, timeLimitMs }];
+  const chain = await startTask(context, { kind: "claim", name, steps, cwd, priority });
+  const gated: Work = async (placements, signal) => {
+    for (const placement of placements) await passGate(context, placement, occupant);
+    return work(placements, signal);
+  };
+  const end = await runStep(context, chain, gated, options);
+  return end.kind === "done" ? "done" : end.reason;
+}
+
+/** Runs a function of the calling process under a claim on this host. Its result, or its error, is passed on. */
+export async function withClaim<A>(
+  context: StepContext,
+  request: CallerRequest,
+  callersWork: CallersWork<A>,
+  options: StepOptions = {},
+): Promise<A> {
+  const occupant: Occupant = { kind: "caller", id: context.newId(), process: context.machine.self };
+  let result: Promise<A> | undefined;
+  const work: Work = async (placements, signal) => {
+    result = callersWork(placements, signal);
+    await result;
+    return { kind: "done" };
+  };
+  const placements = await claimAtOnce(context, request, occupant);
+  if (placements) await workWithoutTask(context, placements, request, work, options);
+  const reason = placements ? "interrupted" : await workInTurn(context, request, occupant, work, options);
+  if (!result) throw new TenureError("incomplete", `The units were not granted: ${reason}.`);
+  return result;
+}

@@ -1,0 +1,25 @@
+// `npm run bench` runs every benchmark, and `npm run bench -- NAME…` some of them.
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { type Benchmark, describeFigure } from "./figures.ts";
+
+const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
+  queue: () => import("./queue.ts"),
+  claims: () => import("./claims.ts"),
+  handover: () => import("./handover.ts"),
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`);
+  process.exit(2);
+}
+
+console.log(
+  `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`,
+);
+for (const name of names) {
+  const { benchmark } = await BENCHMARKS[name]();
+  for await (const figure of benchmark())
+    console.log(typeof figure === "string" ? `        ${figure}` : describeFigure(figure));
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { localMachine } from "@tenure/host";
+import { identityOf, Log, newSecret, orThrow } from "@tenure/log";
+import { declareIsland } from "@tenure/runtime/claims";
+import { liveClaims, systemClock } from "@tenure/runtime/core";
+import { assembleDrivers } from "@tenure/runtime/open";
+import { history } from "@tenure/runtime/queries";
+import { startTask } from "@tenure/runtime/steps";
+import { openSnapshotCache, openSqliteStore } from "@tenure/store-sqlite";
+import { onTestFinished } from "vitest";
+import { faultyStore } from "../support/faulty-store.ts";
+import { temporaryFolder } from "../support/folders.ts";
+
+/** The real drivers on a real store, under a key of their own. Set `faults.of` to make appends go wrong. */
+export async function newProcess({ folder = temporaryFolder(), islands = {}, wrap = (store) => store } = {}) {
+  const faults = { of: (_types) => undefined };
+  const store = wrap(faultyStore(await orThrow(openSqliteStore(join(folder, "log.db"))), (types) => faults.of(types)));
+  const effects = { clock: systemClock, newId: randomUUID };
+  const cache = openSnapshotCache(join(folder, `${randomUUID()}.db`));
+  const log = await Log.open({ ...effects, store, cache, identity: identityOf(newSecret()), name: "someone" });
+  await log.found({ open: true });
+  const drivers = await assembleDrivers({ ...effects, log, machine: localMachine("box") });
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= drivers.close());
+  onTestFinished(close);
+  for (const [name, units] of Object.entries(islands)) await declareIsland(drivers, { name, units });
+
+  return {
+    ...drivers,
+    close,
+    folder,
+    faults,
+    /** Submits a task of one step. */
+    task: (needs = {}, step = {}) =>
+      startTask(drivers, { kind: "command", name: "job", cwd: folder, steps: [{ name: "run", needs, ...step }] }),
+    async held() {
+      await drivers.fleet.catchUp();
+      return liveClaims(drivers.fleet).map(({ island, claim }) => `${island} ${claim.state}`);
+    },
+    async eventTypes(id) {
+      const types = [];
+      for await (const { type } of history(drivers, id)) types.push(type);
+      return types;
+    },
+  };
+}
