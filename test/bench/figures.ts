@@ -46,9 +46,8 @@ export async function medianTimes(rounds: number, ...works: readonly (() => unkn
   return times.map(median);
 }
 
+const SCRATCH = mkdtempSync(join(tmpdir(), "tenure-bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
 /** A folder that lasts until the benchmarks end. */
-export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "tenure-bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratchFolder = (): string => mkdtempSync(join(SCRATCH, "work-"));

@@ -1,4 +1,5 @@
 // Compiled against the installed package. The expected errors show that its types are real, and have not decayed.
+// @boundaries-ignore It is installed only where this is compiled.
 import { open, type Status } from "tenure";
 
 const tenure = await open();

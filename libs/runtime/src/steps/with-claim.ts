@@ -55,7 +55,7 @@ async function workInTurn(
   options: StepOptions,
 ): Promise<string> {
   const { name, cwd, needs, priority, timeLimitMs } = request;
-  if (options.waitMs === undefined) refuseImpossible(context, needs, false);
+  if (options.waitMs === undefined) await refuseImpossible(context, needs, false);
   const steps = [{ name: "claim", run: [name], needs, timeLimitMs }];
   const chain = await startTask(context, { kind: "claim", name, steps, cwd, priority });
   const gated: Work = async (placements, signal) => {
