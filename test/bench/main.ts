@@ -3,6 +3,8 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { type Benchmark, describeFigure } from "./figures.ts";
 
 const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
+  throttling: () => import("./throttling.ts"),
+  evals: () => import("./evals.ts"),
   queue: () => import("./queue.ts"),
   claims: () => import("./claims.ts"),
   handover: () => import("./handover.ts"),

@@ -67,7 +67,9 @@ const server = createServer(async (request, response) => {
   const [status, body] = await respond(request);
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 });
-server.listen(Number(port), "127.0.0.1", () => console.log(`The ${habit} calculator is on port ${server.address().port}`));
+server.listen(Number(port), "127.0.0.1", () =>
+  console.log(`The ${habit} calculator is on port ${server.address().port}`),
+);
 
 // Started with a channel to its parent, it does not outlive that parent.
 process.on("disconnect", () => process.exit());

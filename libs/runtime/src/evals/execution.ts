@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { globalCap, type ProviderLimit, settingsOf } from "@tenure/evals/limiter";
 import { Matrix, type Pacing, type Plan } from "@tenure/evals/plan";
 import { type CaseCounts, countsOf, type Run } from "@tenure/evals/runs";
@@ -76,6 +77,8 @@ export class Execution implements Overseer {
       onOutage: (cause) => this.notify(`the store is not taking writes, so the run waits. ${cause}`),
       onFailure: (error) => this.fail(error),
     });
+    // Each target listens to both, and Node warns of a leak at the eleventh listener.
+    setMaxListeners(0, signal, this.halted);
     if (signal.aborted) this.halting.abort();
     signal.addEventListener("abort", () => this.halting.abort());
   }

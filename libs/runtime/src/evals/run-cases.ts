@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "@tenure/contracts";
 import { classifyThrown } from "@tenure/evals/calls";
 import { settingsOf } from "@tenure/evals/limiter";
@@ -52,6 +53,7 @@ export function runCases<Case, Value>(
   const window = new Window(CASES_READ_AHEAD);
 
   return scoped(given, async (signal, abort) => {
+    setMaxListeners(0, signal);
     async function settle(item: Case): Promise<void> {
       const provider = providerNamedBy(item);
       const channel = channels.get(provider) ?? dispatcher.openChannel(provider, signal);

@@ -1,12 +1,13 @@
-import { formatDuration, type Placement, plural, shortId } from "@tenure/contracts";
+import { formatDuration, type Placement, plural, shortId, TenureError } from "@tenure/contracts";
 import { folderOf } from "@tenure/evals/plan";
 import type { ApiTarget, Serve } from "@tenure/evals/suite";
 import type { Guard } from "@tenure/host";
 import { freePort, openTarget, probeReady, providerOf, redactor } from "@tenure/targets";
 import { scoped } from "../core/index.ts";
+import type { Runtime } from "../open/index.ts";
 import { type Output, outputFiles, withOutput } from "../output/index.ts";
-import { runJob, runStep, startTask, type WorkEnd, workEndOf } from "../steps/index.ts";
-import type { Execution } from "./execution.ts";
+import { refuseImpossible, runJob, runStep, startTask, type WorkEnd, workEndOf } from "../steps/index.ts";
+import type { Execution, RunOptions } from "./execution.ts";
 import type { Line } from "./grader.ts";
 import { rightOf } from "./source.ts";
 
@@ -20,6 +21,8 @@ const MOST_RESTARTS = 3;
 const STOP_GRACE_MS = 2000;
 const FIRST_PROBE_MS = 20;
 const SLOWEST_PROBE_MS = 1000;
+/** Targets that take turns jostle for a moment at each handover, which is not worth telling. */
+const QUIET_WAIT_MS = 250;
 const LAST_WORDS_LENGTH = 400;
 
 /** How one start of the server ended. Only one that `died` is worth another. */
@@ -127,6 +130,18 @@ class Server {
   }
 }
 
+/** With a time to wait, an island that fits may yet be announced. */
+export async function refuseUnservable(
+  runtime: Runtime,
+  { name, serve: { needs } }: ServedTarget,
+  { waitMs }: RunOptions,
+): Promise<void> {
+  if ((needs.islands ?? 1) > 1) {
+    throw new TenureError("input", `The server of ${name} runs on one island. Take \`islands\` out of its needs.`);
+  }
+  if (waitMs === undefined) await refuseImpossible(runtime, needs, false);
+}
+
 /**
  * Runs a target's server as a child task: claims units, starts it, lets `use` call it, stops it and releases.
  * Gives the reason if that ended with work left.
@@ -146,7 +161,14 @@ export async function serve(execution: Execution, spec: ServedTarget, use: Use):
     const stopWaiting = (): void => giveUp(options.signal?.reason);
     execution.halted.addEventListener("abort", stopWaiting, { signal: stop });
     if (execution.halted.aborted) stopWaiting();
+    let waitingFor: string | undefined;
+    const onWaiting = async (reason: string): Promise<void> => {
+      waitingFor = reason;
+      await runtime.clock.sleep(QUIET_WAIT_MS, stop);
+      if (waitingFor === reason && !stop.aborted) execution.notify(`${name}: waiting: ${reason}`);
+    };
     const work = ([placement]: readonly Placement[], stopped: AbortSignal): Promise<WorkEnd> => {
+      waitingFor = undefined;
       execution.halted.removeEventListener("abort", stopWaiting);
       execution.notify(`${name}: starting its server on ${placement?.island}, units ${placement?.units.join(",")}`);
       return withOutput(runtime, chain.id, { files: outputFiles(runtime.home) }, (output) =>
@@ -156,7 +178,7 @@ export async function serve(execution: Execution, spec: ServedTarget, use: Use):
     return runStep(runtime, chain, work, {
       signal: stop,
       waitMs: options.waitMs,
-      onWaiting: (reason) => execution.notify(`${name}: waiting: ${reason}`),
+      onWaiting,
       onProblem: (message) => execution.notify(message),
     });
   });

@@ -7,12 +7,11 @@ import { readSamples, verifyDataset } from "@tenure/formats";
 import { loadScorers, missingKey, openTarget, providerOf } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
 import type { Runtime } from "../open/index.ts";
-import { refuseImpossible } from "../steps/index.ts";
 import type { Execution, RunOptions } from "./execution.ts";
 import { anyDue, type CaseWork, type Feeding, type Findings, feed, hasResponse, outcomeOfFailure } from "./feed.ts";
 import { Grader, type Line } from "./grader.ts";
 import { type Recording, readRecording } from "./recording.ts";
-import { type ServedTarget, serve } from "./serve.ts";
+import { refuseUnservable, type ServedTarget, serve } from "./serve.ts";
 import { rightOf, type Source, skipOrStop } from "./source.ts";
 import { allOf } from "./window.ts";
 
@@ -165,7 +164,7 @@ export async function openSuite(
   for (const spec of [...(recording ? [] : suite.targets), ...judges]) {
     if (missingKey(spec, env) !== undefined) continue;
     if (!isServed(spec)) opened.set(spec, await rightOf(openTarget(spec, { env, folder: suite.folder })));
-    else if (options.waitMs === undefined) refuseImpossible(runtime, spec.serve.needs, false);
+    else await refuseUnservable(runtime, spec, options);
   }
   return {
     run: (execution) => new SuiteRun(execution, { suite, callFunction, opened, recording }).run(),

@@ -10,9 +10,13 @@ const UUID = /\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
 
 const isPlain = (value: unknown): boolean => (Array.isArray(value) ? value.every(isPlain) : typeof value !== "object");
 
-/** The payload's plain fields. `--json` has the rest. */
+const counted = (value: unknown): unknown => (Array.isArray(value) && !isPlain(value) ? value.length : value);
+
+/** The payload's plain fields, and the lengths of its other lists. `--json` has the rest. */
 function gist(data: unknown): string {
-  const fields = Object.entries(data ?? {}).filter(([, value]) => isPlain(value) && String(value) !== "");
+  const fields = Object.entries(data ?? {})
+    .map(([name, value]) => [name, counted(value)])
+    .filter(([, value]) => isPlain(value) && String(value) !== "");
   return fields.map(([name, value]) => `${name}=${oneLine(String(value).replace(UUID, "$1"), 70)}`).join("  ");
 }
 

@@ -1,0 +1,66 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { COMMAND, execute, type Home, newHome } from "./command.ts";
+import { type Benchmark, median } from "./figures.ts";
+import { startProvider, writeSuite } from "./provider.ts";
+
+const CASES = 10_000;
+const IN_FLIGHT = 32;
+const ROUNDS = 3;
+
+const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
+  process.on("exit", () => writeSync(2, "\\n" + JSON.stringify(process.resourceUsage())));`;
+
+/** Runs Node, and gives the CPU time and the peak memory of that process. */
+async function costOf({ folder, env }: Home, ...args: string[]): Promise<{ cpuSeconds: number; peakMB: number }> {
+  const { stderr } = await execute(process.execPath, ["--import", REPORT_USAGE, ...args], { cwd: folder, env });
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.split("\n").at(-1));
+  return { cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMB: maxRSS / 1000 };
+}
+
+const fetchLoop = (baseUrl: string): string => `
+  let next = 0;
+  await Promise.all(Array.from({ length: ${IN_FLIGHT} }, async () => {
+    while (next < ${CASES}) {
+      const body = JSON.stringify({ model: "model", messages: [{ role: "user", content: "Question " + next++ }] });
+      await (await fetch("${baseUrl}/chat/completions", { method: "POST", body })).json();
+    }
+  }));`;
+
+const questions = (count: number): string[] => Array.from({ length: count }, (_, index) => `Question ${index}`);
+
+async function costOfModuleRun(cases: number): ReturnType<typeof costOf> {
+  const home = newHome();
+  writeFileSync(join(home.folder, "target.mjs"), 'export default () => "ok";');
+  writeSuite(home, questions(cases), { name: "instant", module: "target.mjs" });
+  return costOf(home, COMMAND, "eval", "suite.json", "-j", `${IN_FLIGHT}`);
+}
+
+export const benchmark: Benchmark = async function* () {
+  using provider = await startProvider({ replyMs: 0 });
+  const home = newHome();
+  writeSuite(home, questions(CASES), provider.target);
+  const [ours, bare]: number[][] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    ours.push((await costOf(home, COMMAND, "eval", "suite.json", "-j", `${IN_FLIGHT}`)).cpuSeconds);
+    bare.push((await costOf(home, "--input-type=module", "-e", fetchLoop(provider.target.baseUrl))).cpuSeconds);
+  }
+  const baseline = { name: "a bare fetch loop", value: median(bare) };
+  yield { work: "CPU for 10,000 cases against an instant server", unit: "s", value: median(ours), baseline };
+
+  const [tenth, whole] = [await costOfModuleRun(100_000), await costOfModuleRun(1_000_000)];
+  yield {
+    work: "CPU for 1,000,000 cases of an instant module",
+    unit: "s",
+    value: whole.cpuSeconds,
+    baseline: { name: "100,000 cases", value: tenth.cpuSeconds },
+    goal: { atMost: 11 },
+  };
+  yield {
+    work: "  peak memory",
+    unit: "MB",
+    value: whole.peakMB,
+    baseline: { name: "the bound", value: 300 },
+    goal: { atMost: 1 },
+  };
+};
