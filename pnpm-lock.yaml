@@ -164,6 +164,9 @@ importers:
       '@tenure/evals':
         specifier: workspace:*
         version: link:../evals
+      '@tenure/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       csv-parse:
         specifier: 7.0.3
         version: 7.0.3

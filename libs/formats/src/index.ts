@@ -3,3 +3,4 @@ export { LocatedDocument, readDocument } from "./documents/document.ts";
 export { NeedsFile } from "./documents/needs.ts";
 export * as read from "./documents/readers.ts";
 export { checkMatrixSize, loadSuite, suiteFrom } from "./suites/load.ts";
+export { loadWorkflow } from "./workflows/load.ts";

@@ -1,4 +1,5 @@
 export * from "./claim-pipeline.ts";
+export * from "./fan-out.ts";
 export * from "./output.ts";
 export * from "./rewind.ts";
 export * from "./step-commands.ts";
@@ -7,3 +8,4 @@ export * from "./task-commands.ts";
 export * from "./task-events.ts";
 export * from "./task-fold.ts";
 export * from "./task-spec.ts";
+export * from "./variables.ts";

@@ -34,7 +34,7 @@ export function evolveStep(task: Task, event: Recorded<StepEvent>): Next {
       if (step?.needs && event.data.placements.length === 0) {
         return refuse("no-claim", "The step needs units, and names no claim.");
       }
-      return moved(task, "Running", event, { placements: event.data.placements });
+      return moved(task, "Running", event, { placements: event.data.placements, ousted: undefined });
     case "StepSpawned":
       return isRunning ? E.right({ ...task, children: event.data.children }) : NOT_RUNNING;
     case "StepDone":

@@ -1,6 +1,6 @@
 import { type Author, type Recorded, type Refusal, refuse } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
-import { currentStep, type Task, type TaskStatus } from "./task.ts";
+import { currentStep, isFinal, type Task, type TaskStatus } from "./task.ts";
 
 // What the folds of task events and of step events share.
 
@@ -18,10 +18,11 @@ export function moved(task: Task, status: TaskStatus, event: Recorded, changes: 
   return E.right({ ...task, status, since, ...cleared, ...changes });
 }
 
-/** The task once its owner has been stopped from outside, perhaps in the middle of a step. */
+/** The task once its owner has been stopped from outside, perhaps in the middle of a step or a compensation. */
 export function interrupted(task: Task): Task {
-  if (task.status !== "Running" || !task.owner) return task;
-  const inDoubt = currentStep(task)?.kind === "side-effecting";
+  const isRunning = task.status === "Running";
+  if (!task.owner || isFinal(task) || !(isRunning || task.debts.length > 0)) return task;
+  const inDoubt = isRunning && currentStep(task)?.kind === "side-effecting";
   return { ...task, inDoubt, ousted: { ...task.owner, term: task.term } };
 }
 

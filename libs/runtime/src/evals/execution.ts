@@ -19,6 +19,8 @@ export interface RunOptions extends Partial<Pacing> {
   readonly maxCostUsd?: number | undefined;
   /** How long a `serve` target waits for units. By default, for ever. */
   readonly waitMs?: number | undefined;
+  /** For the environment of a `serve` command, such as the outputs of a workflow's earlier steps. */
+  readonly variables?: Readonly<Record<string, string>> | undefined;
   /** Ends the run early, and leaves it resumable. A string as its reason names the cause, such as `SIGINT`. */
   readonly signal?: AbortSignal | undefined;
   /** `progress` may be asked at any time, and costs little. */

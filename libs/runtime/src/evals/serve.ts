@@ -53,7 +53,7 @@ class Server {
 
   /** `alive` aborts when the server exits, and aborting it stops the server. */
   private async live(use: Use, alive: AbortSignal, end: () => void): Promise<Life> {
-    const { runtime, plan } = this.execution.setting;
+    const { runtime, plan, options } = this.execution.setting;
     const port = await freePort();
     const command = this.spec.serve.command.map((word) => word.replaceAll("{{port}}", String(port)));
     const cwd = folderOf(plan);
@@ -64,7 +64,7 @@ class Server {
     };
     const exiting = runJob(
       runtime,
-      { command, cwd, output: { onChunk: this.onChunk }, graceMs: STOP_GRACE_MS, onStart },
+      { command, cwd, env: options.variables, output: { onChunk: this.onChunk }, graceMs: STOP_GRACE_MS, onStart },
       this.placement,
       alive,
     );

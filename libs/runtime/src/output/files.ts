@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const READ_BYTES = 256 * 1024;
@@ -15,6 +15,7 @@ export interface OutputFiles {
   open(task: string, term: number): Output;
   /** Some of the bytes from `offset` on: none at the end, and `undefined` if there is no such file. */
   read(task: string, term: number, offset: number): Uint8Array | undefined;
+  remove(task: string, term: number): void;
 }
 
 function appendTo(folder: string, path: string): Output {
@@ -54,5 +55,6 @@ export function outputFiles(home: string): OutputFiles {
   return {
     open: (task, term) => appendTo(folder, pathOf(task, term)),
     read: (task, term, offset) => (existsSync(pathOf(task, term)) ? readFrom(pathOf(task, term), offset) : undefined),
+    remove: (task, term) => rmSync(pathOf(task, term), { force: true }),
   };
 }

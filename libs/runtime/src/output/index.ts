@@ -1,3 +1,4 @@
 export * from "./files.ts";
+export * from "./prefix.ts";
 export * from "./read.ts";
 export * from "./write.ts";

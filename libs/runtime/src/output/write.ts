@@ -11,15 +11,18 @@ export interface Destinations {
   readonly echo?: ((chunk: Uint8Array) => void) | undefined;
   /** For a remote or detached job: `output-<task>`, with the secrets of the job's environment hidden. */
   readonly shared?: { readonly env: Environment } | undefined;
+  /** Goes first into what is kept, and not to `echo`. */
+  readonly title?: string | undefined;
 }
 
 /** Opens the output of a live task. Close it before the step's end is recorded, so that a follower misses nothing. */
-export function openOutput(context: Context, task: string, { files, echo, shared }: Destinations): Output {
+export function openOutput(context: Context, task: string, { files, echo, shared, title }: Destinations): Output {
   const term = context.fleet.peek(taskAggregate, task)?.term ?? 0;
   const outputs = [
     ...(files ? [files.open(task, term)] : []),
     ...(shared ? [new SharedOutput(context, task, term, redactor(shared.env).text)] : []),
   ];
+  if (title) for (const output of outputs) output.onChunk(Buffer.from(title));
   return {
     onChunk: (chunk) => {
       for (const output of outputs) output.onChunk(chunk);

@@ -1,0 +1,60 @@
+import { type Command, Option } from "commander";
+import { asQuery, duration, integer, list, positiveCount, withJson } from "../../shell/flags.ts";
+import { lazily } from "../../shell/handler.ts";
+
+const asDriver = (command: Command): Command =>
+  withJson(command)
+    .option("--detach", "leave it to the workers, and return at once")
+    .option("--wait <duration>", "give up after a step has waited this long for units (default: never)", duration)
+    .option("-q, --quiet", "print neither progress nor the steps' output");
+
+export function addTaskCommands(program: Command): void {
+  program.commandsGroup("Workflows and tasks:");
+
+  asDriver(program.command("submit"))
+    .description("run a workflow file")
+    .argument("<workflow>", "a YAML or JSON file")
+    .option("--after <task>", "start once this task is Done; repeatable", list)
+    .option("--priority <n>", "higher goes first in the queue (default: 0)", integer)
+    .action(lazily(() => import("./start.ts"), "submit"));
+
+  asQuery(program.command("tasks"))
+    .description("list the tasks, or show one with its steps, attempts and rewinds")
+    .argument("[task]")
+    .option("--limit <n>", "only the latest n (default: the live ones and 20 more; with --json, all)", positiveCount)
+    .action(lazily(() => import("./show.ts"), "showTasks"));
+
+  program
+    .command("logs")
+    .description("print what a task's jobs have printed")
+    .argument("<task>")
+    .option("-f, --follow", "go on until the task comes to rest")
+    .action(lazily(() => import("./logs.ts"), "showLogs"));
+
+  withJson(program.command("cancel"))
+    .description("stop a task and its children, and release their units")
+    .argument("<task>")
+    .option("--reason <text>", "for the record")
+    .action(lazily(() => import("./end.ts"), "cancel"));
+
+  asDriver(program.command("retry"))
+    .description("go on from the first step that is not done")
+    .argument("<task>")
+    .option("--take-over", "replace an owner that is still alive")
+    .option("--force", "run a step whose result is unknown again, and skip compensations that are due")
+    .addOption(new Option("--assume-done", "count a step whose result is unknown as done").conflicts("force"))
+    .action(lazily(() => import("./start.ts"), "retry"));
+
+  withJson(program.command("rewind"))
+    .description("take a task back to just before a step, running compensations")
+    .argument("<task>")
+    .requiredOption("--to <step>", "the step that is to run next")
+    .option("--dry-run", "say what it would do")
+    .option("--force", "let side-effecting steps that have no compensation run again")
+    .action(lazily(() => import("./rewind.ts"), "rewind"));
+
+  withJson(program.command("delete"))
+    .description("cancel a task and hide it, with its children; the log keeps their events")
+    .argument("<task>")
+    .action(lazily(() => import("./end.ts"), "remove"));
+}

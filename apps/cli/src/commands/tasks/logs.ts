@@ -1,0 +1,34 @@
+import { printable, shortId } from "@tenure/contracts";
+import { outputFiles, readOutput } from "@tenure/runtime/output";
+import { findTask } from "@tenure/runtime/workflows";
+import type { Handler } from "../../shell/handler.ts";
+import { say, write } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+
+/** Carriage returns and colours are what progress bars are made of, and can do no harm. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it is about control characters.
+const HARMLESS = /(\r|\u001b\[[\d;]*m)/;
+
+const forTerminal = (text: string): string =>
+  text
+    .split(HARMLESS)
+    .map((part, index) => (index % 2 === 0 ? printable(part) : part))
+    .join("");
+
+export const showLogs: Handler<{ readonly follow?: boolean }> = ([typed = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    const { id, task } = await findTask(runtime, typed);
+    const reading = { files: outputFiles(runtime.home), follow: flags.follow ? runtime.log.closed : undefined };
+    const decoder = new TextDecoder();
+    let isEmpty = true;
+    for await (const chunk of readOutput(runtime, id, reading)) {
+      isEmpty = false;
+      if (!(await write(process.stdout.isTTY ? forTerminal(decoder.decode(chunk, { stream: true })) : chunk))) return;
+    }
+    if (!isEmpty) return;
+    const isKeptElsewhere = !task.detached && (task.spec.kind === "command" || task.submitter.key !== runtime.log.key);
+    const where = isKeptElsewhere
+      ? ` It ran in the foreground, so that went to ${task.submitter.name}'s terminal.`
+      : "";
+    say(`Task ${shortId(id)} has no output here.${where}`);
+  });

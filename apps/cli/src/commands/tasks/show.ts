@@ -1,0 +1,139 @@
+import { formatUnits } from "@tenure/claims";
+import { formatCommand, formatDuration, plural, printable, shortId } from "@tenure/contracts";
+import {
+  type Attempt,
+  type StepDetail,
+  type TaskDetail,
+  type TaskRow,
+  taskDetail,
+  tasks,
+} from "@tenure/runtime/queries";
+import type { QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { type Cell, table } from "../../shell/table.ts";
+import { nextMoves, standing } from "./wording.ts";
+
+const ENDED_SHOWN = 20;
+
+const STYLES = {
+  Pending: "dim",
+  Submitted: "dim",
+  Running: "cyan",
+  Waiting: "yellow",
+  Blocked: "magenta",
+  Done: "green",
+  Failed: "red",
+  Cancelled: "dim",
+} as const;
+
+const statusCell = ({ status }: TaskRow | StepDetail): Cell => ({ text: status, style: STYLES[status] });
+
+const age = (time: string): string => formatDuration(Date.now() - Date.parse(time));
+
+const stepCell = ({ step, stepsDone, stepCount }: TaskRow): string =>
+  step === null || stepCount === 1 ? "" : `${step} (${stepsDone + 1}/${stepCount})`;
+
+function note({ observed, reason, detached, status, owner }: TaskRow): string {
+  if (observed?.ownerGone) return "its owner is gone";
+  return reason ?? (detached && status === "Submitted" && !owner ? "left to the workers" : "");
+}
+
+const taskTable = (rows: readonly TaskRow[]): string =>
+  table<TaskRow>(
+    [
+      { title: "TASK", cell: ({ task }) => shortId(task) },
+      { title: "NAME", cell: ({ name }) => name, widest: 36 },
+      { title: "KIND", cell: ({ kind }) => kind },
+      { title: "USER", cell: ({ user }) => user },
+      { title: "STATUS", cell: statusCell },
+      { title: "STEP", cell: stepCell, widest: 24 },
+      { title: "AGE", cell: ({ submittedAt }) => age(submittedAt), alignRight: true },
+      { title: "", cell: note, widest: 70 },
+    ],
+    rows,
+  );
+
+const whatItRuns = ({ command = [], eval: suite }: StepDetail): string => {
+  if (suite !== undefined) return `eval ${suite}`;
+  return command[0] === "sh" && command[1] === "-c" && command.length === 3
+    ? (command[2] ?? "")
+    : formatCommand(command);
+};
+
+const stepTable = (steps: readonly StepDetail[]): string =>
+  table<StepDetail>(
+    [
+      { title: "STEP", cell: ({ name }) => name },
+      { title: "STATUS", cell: statusCell },
+      { title: "KIND", cell: ({ kind }) => kind },
+      { title: "RUNS", cell: whatItRuns, widest: 50 },
+      { title: "OUTPUT", cell: ({ output = "" }) => output, widest: 40 },
+    ],
+    steps,
+  );
+
+const took = ({ startedAt, endedAt }: Attempt): string =>
+  endedAt === undefined ? "" : formatDuration(Date.parse(endedAt) - Date.parse(startedAt));
+
+const attemptTable = (attempts: readonly Attempt[]): string =>
+  table<Attempt>(
+    [
+      { title: "ATTEMPT", cell: ({ step }) => step },
+      { title: "STARTED", cell: ({ startedAt }) => `${age(startedAt)} ago`, alignRight: true },
+      { title: "TOOK", cell: took, alignRight: true },
+      {
+        title: "UNITS",
+        cell: ({ placements }) => placements.map(({ island, units }) => `${island}[${formatUnits(units)}]`).join(" "),
+      },
+      { title: "OUTCOME", cell: ({ outcome, rewound }) => (rewound ? `${outcome}, rewound` : outcome) },
+      { title: "", cell: ({ reason = "" }) => reason, widest: 70 },
+    ],
+    attempts,
+  );
+
+function describe(detail: TaskDetail): string {
+  const { attempts, children, inDoubt, compensationsDue, owner, observed, deleted } = detail;
+  const rewinds = detail.rewinds.map(({ user, to, time, forced, compensated }) => {
+    const undone = compensated.length > 0 ? `, undoing ${compensated.join(", then ")}` : "";
+    return printable(`${user} rewound it to ${to} ${age(time)} ago${forced ? " with --force" : ""}${undone}.`);
+  });
+  const ownership = owner
+    ? ` Its owner is pid ${owner.pid} on ${owner.host}${observed?.ownerGone ? ", which is gone" : ""}.`
+    : "";
+  return [
+    `${standing(detail)}\n${printable(`${detail.user} submitted it ${age(detail.submittedAt)} ago, in ${detail.cwd}.${ownership}`)}`,
+    stepTable(detail.steps),
+    attempts.length > 0 && attemptTable(attempts),
+    children.length > 0 && taskTable(children),
+    rewinds.join("\n"),
+    deleted ? "It was deleted." : nextMoves(detail, { inDoubt, hasDebts: compensationsDue.length > 0 }).join("\n"),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+interface TasksFlags extends QueryFlags {
+  readonly limit?: number;
+}
+
+/** Children are shown with their parent's detail, unless they need a person. */
+function listing(rows: readonly TaskRow[], limit: number | undefined): string {
+  const listed = rows.filter(({ parent, status }) => parent === null || status === "Blocked");
+  const ended = listed.filter(({ status }) => ["Done", "Failed", "Cancelled"].includes(status));
+  const older = new Set(limit === undefined ? ended.slice(ENDED_SHOWN) : listed.slice(limit));
+  if (listed.length === 0) return "No tasks yet. Start one with `tenure submit WORKFLOW` or `tenure run -- COMMAND`.";
+  const more = older.size > 0 ? `\n\n${plural(older.size, "older task")} not shown. Raise --limit to see more.` : "";
+  return taskTable(listed.filter((row) => !older.has(row))) + more;
+}
+
+export const showTasks: Handler<TasksFlags> = ([id], flags) =>
+  withRuntime(flags, async (runtime) => {
+    if (id !== undefined) {
+      const detail = await taskDetail(runtime, id, momentOf(flags));
+      return flags.json ? printJson(detail) : print(describe(detail));
+    }
+    const rows = await tasks(runtime, momentOf(flags));
+    return flags.json ? printJson(rows.slice(0, flags.limit)) : print(listing(rows, flags.limit));
+  });

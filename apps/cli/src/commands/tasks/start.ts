@@ -1,0 +1,75 @@
+import { shortId } from "@tenure/contracts";
+import { loadWorkflow } from "@tenure/formats";
+import type { Runtime } from "@tenure/runtime/open";
+import {
+  localSurroundings,
+  type Result,
+  retryTask,
+  type StartOptions,
+  submitWorkflow,
+} from "@tenure/runtime/workflows";
+import { EXIT } from "../../shell/exit.ts";
+import type { JsonFlag } from "../../shell/flags.ts";
+import type { Handler, StoreFlag } from "../../shell/handler.ts";
+import { catchInterrupts } from "../../shell/interrupts.ts";
+import { say } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+import { echoFor, report } from "./report.ts";
+
+interface DriverFlags extends JsonFlag, StoreFlag {
+  readonly detach?: boolean;
+  readonly wait?: number;
+  readonly quiet?: boolean;
+}
+
+function exitCodeOf({ task, end }: Result, { detach }: DriverFlags): number {
+  if (task.status === "Blocked" || end?.kind === "no-capacity") return EXIT.incomplete;
+  return detach || (task.status === "Done" && end?.kind !== "superseded") ? EXIT.ok : EXIT.failed;
+}
+
+function start(
+  flags: DriverFlags,
+  begin: (runtime: Runtime, options: StartOptions) => Promise<Result>,
+): Promise<number> {
+  const interrupts = catchInterrupts();
+  const onNews = flags.quiet ? undefined : say;
+  return withRuntime(flags, async (runtime) => {
+    const result = await begin(runtime, {
+      ...localSurroundings(runtime, { echo: flags.quiet ? undefined : echoFor(flags) }),
+      signal: interrupts.signal,
+      waitMs: flags.wait,
+      detach: flags.detach,
+      onNews,
+      onOwned: (id, { spec }) => onNews?.(`${spec.name} is task ${shortId(id)}`),
+    });
+    if (result.end?.kind === "superseded") say(`stopped: ${result.end.reason}`);
+    await report(result, flags);
+    return interrupts.exitCode() ?? exitCodeOf(result, flags);
+  });
+}
+
+interface SubmitFlags extends DriverFlags {
+  readonly after?: string[];
+  readonly priority?: number;
+}
+
+export const submit: Handler<SubmitFlags> = async ([file = ""], flags) => {
+  const spec = await loadWorkflow(file);
+  const overrides = {
+    after: [...(spec.after ?? []), ...(flags.after ?? [])],
+    priority: flags.priority ?? spec.priority,
+  };
+  return start(flags, (runtime, options) => submitWorkflow(runtime, { ...spec, ...overrides }, options));
+};
+
+interface RetryFlags extends DriverFlags {
+  readonly takeOver?: boolean;
+  readonly force?: boolean;
+  readonly assumeDone?: boolean;
+}
+
+export const retry: Handler<RetryFlags> = ([task = ""], flags) => {
+  const unlessAssumed = flags.force ? "force" : undefined;
+  const ruling = flags.assumeDone ? "assume-done" : unlessAssumed;
+  return start(flags, (runtime, options) => retryTask(runtime, task, { ...options, takeOver: flags.takeOver, ruling }));
+};

@@ -1,0 +1,163 @@
+import { shortId, TenureError } from "@tenure/contracts";
+import { accepted } from "@tenure/log";
+import {
+  actionOf,
+  cancel,
+  isFinal,
+  type Ruling,
+  remove,
+  retry,
+  submit,
+  type Task,
+  type TaskCommand,
+  type TaskSpec,
+  taskAggregate,
+} from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import { type Context, changeTask, childrenOf, resolveId, tasksOf } from "../core/index.ts";
+import type { OutputFiles } from "../output/index.ts";
+import { ownTask, refuseIfOwned, refuseImpossible, startTask, type TaskChain } from "../steps/index.ts";
+import type { DriveOptions, Rest, WorkflowContext } from "./drive.ts";
+import { driveTask } from "./driver.ts";
+import { awaitQuiet } from "./quiet.ts";
+
+export interface Found {
+  readonly id: string;
+  readonly task: Task;
+}
+
+/** A task after a command, with how its last step ended if this process ran one. */
+export interface Result extends Found, Partial<Pick<Rest, "end">> {}
+
+export async function findTask({ fleet, log }: Context, typed: string): Promise<Found> {
+  await fleet.catchUp();
+  const found = resolveId(fleet, log.key, typed, ["task"]);
+  if (found.task.deleted) throw new TenureError("input", `Task ${shortId(found.id)} was deleted.`);
+  return found;
+}
+
+export const change = async (context: Context, id: string, command: TaskCommand): Promise<Task> =>
+  accepted(await changeTask(context, id, command)) as Task;
+
+/** A fan-out's children are rewound and deleted with their parent, which counts on them. */
+export function refuseIfItem({ id, task: { spec } }: Found, verb: string): void {
+  if (spec.item === undefined || spec.parent === undefined) return;
+  throw new TenureError(
+    "input",
+    `Task ${shortId(id)} is one item of a fan-out. ${verb} its parent, ${shortId(spec.parent)}.`,
+  );
+}
+
+export interface StartOptions extends DriveOptions {
+  /** Leaves the task to the workers. */
+  readonly detach?: boolean | undefined;
+  /** Called once the task is this process's. */
+  onOwned?(id: string, task: Task): void;
+}
+
+async function drive(context: WorkflowContext, chain: TaskChain, options: StartOptions): Promise<Result> {
+  if (chain.task.owner) options.onOwned?.(chain.id, chain.task);
+  return { id: chain.id, ...(await driveTask(context, chain, options)) };
+}
+
+async function refuseImpossibleSteps(context: Context, spec: TaskSpec, from: number): Promise<void> {
+  for (const step of spec.steps.slice(from)) {
+    const { needs } = actionOf(step);
+    if (!needs) continue;
+    await refuseImpossible(context, needs).catch((error) => {
+      throw error instanceof TenureError ? new TenureError(error.kind, `Step ${step.name}: ${error.message}`) : error;
+    });
+  }
+}
+
+/** Submits a workflow, and unless it is detached drives it to rest. Its `after` may hold prefixes of ids. */
+export async function submitWorkflow(
+  context: WorkflowContext,
+  given: TaskSpec,
+  options: StartOptions,
+): Promise<Result> {
+  const after = await Promise.all((given.after ?? []).map(async (typed) => (await findTask(context, typed)).id));
+  const spec = { ...given, after };
+  if (options.detach) {
+    const id = context.newId();
+    return { id, task: await change(context, id, submit(spec)) };
+  }
+  if (options.waitMs === undefined) await refuseImpossibleSteps(context, spec, 0);
+  return drive(context, await startTask(context, spec), options);
+}
+
+export interface RetryOptions extends StartOptions {
+  /** Replaces an owner that is still alive. */
+  readonly takeOver?: boolean | undefined;
+  readonly ruling?: Ruling | undefined;
+}
+
+async function whyNotRetry(context: Context, { id, task }: Found, detach: boolean): Promise<string | undefined> {
+  const { kind, parent } = task.spec;
+  const name = `Task ${shortId(id)}`;
+  if (kind === "eval") return `${name} is an eval run. Go on with \`tenure eval --resume ${shortId(id)}\`.`;
+  if (kind === "serve" || kind === "claim") return `${name} only held units for another program. Start that again.`;
+  if (task.status === "Done")
+    return `${name} is Done. To repeat steps, use \`tenure rewind ${shortId(id)} --to STEP\`.`;
+  if (task.submitter.key !== context.log.key && !detach) {
+    return `${name} belongs to ${task.submitter.name}, and its commands would run as you. Ask them to retry it.`;
+  }
+  if (parent === undefined || (await context.fleet.state(taskAggregate, parent))?.children.includes(id))
+    return undefined;
+  return `${name} is an item of a step that task ${shortId(parent)} has left. Rewind that task to run the step again.`;
+}
+
+/** Goes on from the first step that is not done. */
+export async function retryTask(context: WorkflowContext, typed: string, options: RetryOptions): Promise<Result> {
+  const { id, task } = await findTask(context, typed);
+  const objection = await whyNotRetry(context, { id, task }, options.detach ?? false);
+  if (objection) throw new TenureError("input", objection);
+  if (!options.takeOver) refuseIfOwned(context, id, task);
+  if (options.detach) return { id, task: await change(context, id, retry(undefined, task.term, options.ruling)) };
+  if (options.waitMs === undefined) await refuseImpossibleSteps(context, task.spec, task.step);
+  return drive(context, await ownTask(context, id, retry(context.machine.self, task.term, options.ruling)), options);
+}
+
+/** Children before their own children. */
+const descendantsOf = (among: [string, Task][], { id, task }: Found): Found[] =>
+  childrenOf(among, id, task).flatMap(([child, state]) => [
+    { id: child, task: state },
+    ...descendantsOf(among, { id: child, task: state }),
+  ]);
+
+export interface Ending extends Found {
+  /** The ids of the descendants that went with it. */
+  readonly children: readonly string[];
+  /** What may still be running. */
+  readonly problems: readonly string[];
+}
+
+/** Cancels every descendant that has not ended, and waits until their work and the task's own has stopped. */
+export async function stopFamily(context: WorkflowContext, found: Found, reason: string): Promise<Ending> {
+  const children = descendantsOf(tasksOf(context.fleet), found).filter(({ task }) => !isFinal(task));
+  const cancelIfLive: TaskCommand = (task) => (task && isFinal(task) ? E.right([]) : cancel(reason)(task));
+  for (const { id } of children) await change(context, id, cancelIfLive);
+  const problems = await Promise.all([found, ...children].map(({ id }) => awaitQuiet(context, id)));
+  return { ...found, children: children.map(({ id }) => id), problems: problems.flatMap((each) => each ?? []) };
+}
+
+export async function cancelTask(context: WorkflowContext, typed: string, reason?: string): Promise<Ending> {
+  const { id } = await findTask(context, typed);
+  const task = await change(context, id, cancel(reason ?? `cancelled by ${context.machine.self.user}`));
+  return stopFamily(context, { id, task }, "its parent was cancelled");
+}
+
+/** Cancels a task if need be, hides it with all its descendants, and removes their output from `files`. */
+export async function deleteTask(context: WorkflowContext, typed: string, files?: OutputFiles): Promise<Ending> {
+  await context.fleet.catchUp();
+  // One that is deleted already is found too, in case its children were missed.
+  const { id, task: before } = resolveId(context.fleet, context.log.key, typed, ["task"]);
+  refuseIfItem({ id, task: before }, "Delete");
+  const ending = await stopFamily(context, { id, task: await change(context, id, remove) }, "its parent was deleted");
+  const children = descendantsOf(tasksOf(context.fleet), ending);
+  for (const child of children.toReversed()) await change(context, child.id, remove);
+  for (const each of [ending, ...children]) {
+    for (let term = 1; term <= each.task.term; term++) files?.remove(each.id, term);
+  }
+  return { ...ending, children: children.map((child) => child.id) };
+}

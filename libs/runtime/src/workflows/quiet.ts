@@ -1,0 +1,86 @@
+import { claimOn, type IslandCommand } from "@tenure/claims";
+import { formatDuration, shortId } from "@tenure/contracts";
+import { confirmStop, currentStep, type Task, taskAggregate } from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import { STOP_GRACE_MS } from "../claims/index.ts";
+import { changeIsland, changeTask, fleetNews, liveClaims, type PlacedClaim, scoped } from "../core/index.ts";
+import type { Drive, WorkflowContext } from "./drive.ts";
+
+/** An owner has the job's grace and a little more to stop by itself. */
+const OWNER_PATIENCE_MS = STOP_GRACE_MS + 5000;
+
+/** A death writes nothing to the log. */
+const GLANCE_MS = 250;
+
+/** Within this long of its owner's death, a guard has killed its job. */
+const WATCHDOG_MS = 1000;
+
+/** Sleeps until the fleet has news, or it is time to look at processes again. */
+export const newsOrGlance = (context: WorkflowContext, parent: AbortSignal | undefined): Promise<void> =>
+  scoped(parent, (signal) =>
+    Promise.race([fleetNews(context, context.fleet.position, signal), context.clock.sleep(GLANCE_MS, signal)]),
+  );
+
+/** Only the workflow driver says when it has stopped. Of other work, the claims tell. */
+function isWindingUp({ machine }: WorkflowContext, task: Task | undefined): boolean {
+  const presence = task?.spec.kind === "workflow" && task.ousted && machine.presenceOf(task.ousted.process);
+  return presence === "alive" || presence === "unseen";
+}
+
+const revocationOf =
+  ({ claim: { claim, epoch } }: PlacedClaim): IslandCommand =>
+  (island) => {
+    const data = { claim, epoch, reason: "its holder lost the task, and did not stop", force: false };
+    return E.right(claimOn(island, claim)?.revoked ? [] : [{ type: "ClaimRevoked", data }]);
+  };
+
+/**
+ * Waits until the work of a task's former owner has stopped and its units are free. The claims of one that does not
+ * stop are revoked. Gives a sentence about whatever may still be running after that.
+ */
+export async function awaitQuiet(
+  context: WorkflowContext,
+  id: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { fleet, clock, machine, reaper } = context;
+  const deadline = clock.elapsed() + OWNER_PATIENCE_MS;
+  // The task's next owner may claim before this is over.
+  const earlier = new Set(liveClaims(fleet).flatMap(({ claim }) => (claim.task === id ? claim.claim : [])));
+  const held = (): PlacedClaim[] => liveClaims(fleet).filter(({ claim }) => earlier.has(claim.claim));
+  while (!signal?.aborted) {
+    const isLate = clock.elapsed() > deadline;
+    for (const placed of held().filter(({ claim }) => isLate || machine.presenceOf(claim.holder) === "stopped")) {
+      await changeIsland(context, placed.island, revocationOf(placed));
+    }
+    if (held().length > 0) await reaper.sweep();
+    const task = await fleet.state(taskAggregate, id);
+    const [kept] = held();
+    if (kept && (isLate || kept.claim.stranded)) {
+      const claim = shortId(kept.claim.claim);
+      return `Claim ${claim} on ${kept.island} is not free yet. See \`tenure why ${claim}\`.`;
+    }
+    if (!kept && !isWindingUp(context, task)) return undefined;
+    if (isLate) {
+      const { pid, host } = task?.ousted?.process ?? {};
+      return `Its former owner, pid ${pid} on ${host}, has not stopped within ${formatDuration(OWNER_PATIENCE_MS)}.`;
+    }
+    await newsOrGlance(context, signal);
+  }
+  return undefined;
+}
+
+/** Does an owner's work once the former owner's has stopped, and afterwards tells the next that this one's has. */
+export async function asSoleOwner<A>({ context, chain, options }: Drive, work: () => Promise<A>): Promise<A> {
+  const { term, ousted } = chain.task;
+  try {
+    const problem = term > 1 ? await awaitQuiet(context, chain.id, options.signal) : undefined;
+    if (problem) options.onNews?.(problem);
+    const hasDied = ousted && context.machine.presenceOf(ousted.process) === "gone";
+    if (hasDied && !currentStep(chain.task)?.needs) await context.clock.sleep(WATCHDOG_MS, options.signal);
+    return await work();
+  } finally {
+    // Without this word the next owner only waits longer, so a failure to give it is no news.
+    await changeTask(context, chain.id, confirmStop(term), { patienceMs: 0 }).catch(() => {});
+  }
+}

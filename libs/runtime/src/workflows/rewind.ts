@@ -1,0 +1,75 @@
+import { shortId, TenureError } from "@tenure/contracts";
+import { debtsAfterRewind, disown, rewind, type Step, type Task, type Undoing, undoingsOf } from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import { type Context, liveClaims } from "../core/index.ts";
+import { ownTask, tenancyOf } from "../steps/index.ts";
+import { settleDebts } from "./compensation.ts";
+import { type DriveOptions, record, type WorkflowContext } from "./drive.ts";
+import { change, type Ending, type Found, findTask, refuseIfItem, stopFamily } from "./lifecycle.ts";
+import { asSoleOwner } from "./quiet.ts";
+
+export interface RewindRequest {
+  readonly task: string;
+  /** A step's name. */
+  readonly to: string;
+  /** Lets side-effecting steps that have no compensation run again. It is recorded. */
+  readonly force?: boolean | undefined;
+}
+
+export interface RewindPlan extends Found {
+  readonly step: number;
+  /** Latest first. */
+  readonly undoings: readonly Undoing[];
+  /** The ids of the claims that it releases, with those of the step's children. */
+  readonly claims: readonly string[];
+}
+
+function indexOf(steps: readonly Step[], name: string): number {
+  const index = steps.findIndex((step) => step.name.toLowerCase() === name.trim().toLowerCase());
+  if (index >= 0) return index;
+  throw new TenureError(
+    "input",
+    `The task has no step "${name}". It has: ${steps.map((step) => step.name).join(", ")}.`,
+  );
+}
+
+/** What a rewind would do. It writes nothing, and refuses a step that the rewind itself would. */
+export async function planRewind(context: Context, request: RewindRequest): Promise<RewindPlan> {
+  const { id, task } = await findTask(context, request.task);
+  if (task.spec.kind !== "workflow" && task.spec.kind !== "command") {
+    throw new TenureError("input", `Task ${shortId(id)} is of kind ${task.spec.kind}. Only a workflow can be rewound.`);
+  }
+  refuseIfItem({ id, task }, "Rewind");
+  const step = indexOf(task.spec.steps, request.to);
+  const debts = debtsAfterRewind(task, step, request.force ?? false);
+  if (E.isLeft(debts)) throw new TenureError("failed", debts.left.message);
+  const family = [id, ...task.children];
+  const claims = liveClaims(context.fleet).flatMap(({ claim }) =>
+    family.includes(claim.task ?? "") ? claim.claim : [],
+  );
+  return { id, task, step, undoings: undoingsOf(task, step), claims };
+}
+
+/** Compensations are the submitter's commands, so they run only as the submitter, or on a worker if its steps did. */
+const compensatesHere = ({ log }: Context, task: Task): boolean => task.submitter.key === log.key && !task.detached;
+
+/** Takes a task back to just before a step, stops what it was running, and undoes what can be. It runs no step. */
+export async function rewindTask(
+  context: WorkflowContext,
+  request: RewindRequest,
+  options: DriveOptions,
+): Promise<Ending> {
+  const { id, task, step, undoings } = await planRewind(context, request);
+  const forced = request.force ?? false;
+  const stop = (rewound: Task): Promise<Ending> => stopFamily(context, { id, task: rewound }, "its parent was rewound");
+  const hasDebts = task.debts.length > 0 || undoings.some(({ by }) => by === "compensate");
+  if (!hasDebts || !compensatesHere(context, task)) return stop(await change(context, id, rewind(step, forced)));
+
+  const chain = await ownTask(context, id, rewind(step, forced, context.machine.self));
+  const ending = await stop(chain.task);
+  const drive = { context, chain, options, inherited: {} };
+  await asSoleOwner(drive, async () => {
+    if ((await settleDebts(drive)).kind === "done") await record(drive, disown(tenancyOf(chain.task)));
+  });
+  return { ...ending, task: chain.task };
+}

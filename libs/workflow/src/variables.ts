@@ -1,0 +1,14 @@
+import type { StepResult } from "./task.ts";
+import type { TaskSpec } from "./task-spec.ts";
+
+// Items and outputs reach a command only through its environment, so that no shell ever parses them.
+
+export type Variables = Readonly<Record<string, string>>;
+
+export const outputVariable = (step: string): string => `TENURE_OUTPUT_${step.toUpperCase().replace(/\W/g, "_")}`;
+
+/** What a step is told of the task's item, and of the steps that left `results`. */
+export const inputsOf = ({ steps, item }: TaskSpec, results: readonly StepResult[]): Variables => ({
+  ...Object.fromEntries(results.map(({ output = "" }, index) => [outputVariable(steps[index]?.name ?? ""), output])),
+  ...(item !== undefined && { TENURE_ITEM: item }),
+});
