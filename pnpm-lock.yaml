@@ -76,6 +76,9 @@ importers:
       '@tenure/runtime':
         specifier: workspace:*
         version: link:../../libs/runtime
+      '@tenure/worker':
+        specifier: workspace:*
+        version: link:../worker
       '@tenure/workflow':
         specifier: workspace:*
         version: link:../../libs/workflow
@@ -92,6 +95,18 @@ importers:
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+
+  apps/worker:
+    dependencies:
+      '@tenure/contracts':
+        specifier: workspace:*
+        version: link:../../libs/contracts
+      '@tenure/log':
+        specifier: workspace:*
+        version: link:../../libs/log
+      '@tenure/runtime':
+        specifier: workspace:*
+        version: link:../../libs/runtime
 
   libs/audit:
     dependencies:

@@ -3,6 +3,7 @@ import { addAuditCommands } from "./commands/audit/index.ts";
 import { addClaimCommands } from "./commands/claims/index.ts";
 import { addEvalCommands } from "./commands/evals/index.ts";
 import { addTaskCommands } from "./commands/tasks/index.ts";
+import { addFleetCommands } from "./commands/fleet/index.ts";
 
 /** Set by the build, from the root's package.json. */
 declare const MANIFEST: { readonly description: string; readonly version: string };
@@ -14,6 +15,7 @@ const AREAS: readonly ((program: Command) => void)[] = [
   addClaimCommands,
   addTaskCommands,
   addAuditCommands,
+  addFleetCommands,
 ];
 
 function addStoreOption(command: Command): void {

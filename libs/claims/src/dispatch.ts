@@ -33,14 +33,14 @@ export const JobOrder = struct(
 );
 export type JobOrder = t.TypeOf<typeof JobOrder>;
 
-export const JobSignal = oneOf("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2");
+/** Those that a job takes as a message, such as "save a checkpoint". A job is ended by a stop. */
+export const JobSignal = oneOf("SIGUSR1", "SIGUSR2");
 export type JobSignal = t.TypeOf<typeof JobSignal>;
 
 export const JobEnd = t.union([
   t.type({ kind: t.literal("exited"), code: t.number }),
-  t.type({ kind: t.literal("signalled"), signal: t.string }),
-  /** It could not be started, or how it ended is not known. */
-  t.type({ kind: t.literal("failed"), reason: t.string }),
+  struct({ kind: t.literal("signalled"), signal: t.string }, { reason: t.string }),
+  t.type({ kind: t.literal("unstarted"), reason: t.string }),
 ]);
 export type JobEnd = t.TypeOf<typeof JobEnd>;
 
@@ -92,7 +92,7 @@ function evolve(job: Dispatch | undefined, event: Recorded<DispatchEvent>): Next
         : refuse("too-many-signals", `A job on another host takes at most ${MAX_SIGNALS} signals.`);
     case "JobStopAsked": {
       const { reason } = event.data;
-      return E.right(job.takenBy ? { ...job, stopAsked: reason } : { ...job, end: { kind: "failed", reason } });
+      return E.right(job.takenBy ? { ...job, stopAsked: reason } : { ...job, end: { kind: "unstarted", reason } });
     }
     case "JobEnded":
       return E.right({ ...job, end: event.data.end });

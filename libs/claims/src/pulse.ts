@@ -34,6 +34,8 @@ export interface HeardPulse extends Pulse {
 export interface Hearing {
   /** Its last few, oldest first. */
   readonly pulses: readonly HeardPulse[];
+  /** What it has put in lasting streams, such as the ids of its claims. A new one is as good as a pulse. */
+  readonly signs: readonly string[];
   /** For how long the listener's own pulses have got through since it last heard a new one. */
   readonly quietMs: number;
   readonly isSilent: boolean;
@@ -42,17 +44,19 @@ export interface Hearing {
 const patienceFor = ({ pulses }: Hearing, usualMs: number): number => pulses.at(-1)?.patienceMs ?? usualMs;
 
 /** A healthy process is listened for twice per patience, so that a large fleet makes few reads. */
-export const isDue = (hearing: Hearing | undefined, usualMs: number): boolean =>
-  !hearing || hearing.quietMs >= patienceFor(hearing, usualMs) / 2;
+export const isDue = (hearing: Hearing, usualMs: number): boolean =>
+  hearing.pulses.length === 0 || hearing.quietMs >= patienceFor(hearing, usualMs) / 2;
 
-export const afterOwnPulse = (hearing: Hearing, periodMs: number): Hearing => ({
-  ...hearing,
-  quietMs: hearing.quietMs + periodMs,
-});
+export const UNHEARD: Hearing = { pulses: [], signs: [], quietMs: 0, isSilent: false };
 
-export function afterListening(known: Hearing | undefined, pulses: readonly HeardPulse[], usualMs: number): Hearing {
-  const isNews = (pulses.at(-1)?.position ?? 0) > (known?.pulses.at(-1)?.position ?? 0);
-  if (!known || isNews) return { pulses, quietMs: 0, isSilent: false };
+export const afterOwnPulse = (hearing: Hearing, signs: readonly string[], periodMs: number): Hearing =>
+  signs.every((sign) => hearing.signs.includes(sign))
+    ? { ...hearing, signs, quietMs: hearing.quietMs + periodMs }
+    : { ...hearing, signs, quietMs: 0, isSilent: false };
+
+export function afterListening(known: Hearing, pulses: readonly HeardPulse[], usualMs: number): Hearing {
+  const isNews = (pulses.at(-1)?.position ?? 0) > (known.pulses.at(-1)?.position ?? 0);
+  if (isNews) return { ...known, pulses, quietMs: 0, isSilent: false };
   return { ...known, isSilent: known.quietMs >= patienceFor(known, usualMs) };
 }
 

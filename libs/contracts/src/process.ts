@@ -19,6 +19,8 @@ export const processKey = ({ host, boot, pidNamespace, pid, started }: ProcessRe
 
 export const sameProcess = (a: ProcessRef, b: ProcessRef): boolean => processKey(a) === processKey(b);
 
+export const describeProcess = ({ pid, user, host }: ProcessRef): string => `pid ${pid} of ${user} on ${host}`;
+
 /** The set of processes that works under a claim. */
 export const Occupant = t.union([
   /**

@@ -16,7 +16,9 @@ export interface JobSpec {
 }
 
 export type JobExit =
-  { readonly kind: "exited"; readonly code: number } | { readonly kind: "signalled"; readonly signal: NodeJS.Signals };
+  | { readonly kind: "exited"; readonly code: number }
+  /** `reason` is given when Tenure itself ended the job, on another host. */
+  | { readonly kind: "signalled"; readonly signal: NodeJS.Signals; readonly reason?: string };
 
 /** A process that runs nothing until it is opened, and ends its job if the process that started it dies. */
 export interface Guard {
@@ -35,6 +37,7 @@ export interface Machine {
   readonly self: ProcessRef;
   /** One small read, cheap enough to repeat a few times a second. A process of an earlier boot is gone. */
   presenceOf(process: ProcessRef): Presence;
+  hasFolder(path: string): boolean;
   /** Evict every guard once it is done with, opened or not: that also dismisses its watchdog. */
   startGuard(spec: JobSpec): Promise<Guard>;
   /** The ids of the guards whose job this pid is part of: several if they are nested, none for a stranger. */

@@ -1,13 +1,15 @@
 import type { Moment } from "@tenure/log";
 import { parseMoment } from "@tenure/runtime/core";
-import { openRuntime, type Runtime } from "@tenure/runtime/open";
+import { type OpenOptions, openRuntime, type Runtime } from "@tenure/runtime/open";
 import type { QueryFlags } from "./flags.ts";
-import type { StoreFlag } from "./handler.ts";
 import { say } from "./output.ts";
 
 /** Opens the store for the length of one command. */
-export async function withRuntime<A>({ store }: StoreFlag, work: (runtime: Runtime) => Promise<A>): Promise<A> {
-  const runtime = await openRuntime({ store });
+export async function withRuntime<A>(
+  { store, foundingKey }: OpenOptions,
+  work: (runtime: Runtime) => Promise<A>,
+): Promise<A> {
+  const runtime = await openRuntime({ store, foundingKey });
   try {
     if (runtime.fleet.outdated)
       say("A newer release has written to this store, so answers may be incomplete. Upgrade Tenure.");

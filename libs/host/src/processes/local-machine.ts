@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { Id, messageOf, type Occupant, type ProcessRef, TenureError } from "@tenure/contracts";
 import type { Machine, Presence, Sighting } from "../machine.ts";
@@ -84,6 +85,7 @@ export function localMachine(hostId: string, table: ProcessTable = localTable())
       if (settled === undefined) return presenceIn(table, other);
       return settled.kind;
     },
+    hasFolder: (path) => existsSync(path),
     async startGuard(spec) {
       const guard = await startGuard(table, self, spec).catch((cause: unknown) => {
         if (cause instanceof TenureError) throw cause;

@@ -11,6 +11,7 @@ import {
   together,
 } from "@tenure/claims";
 import { compareText, type Placement, TenureError } from "@tenure/contracts";
+import type { Outcome } from "@tenure/log";
 import type { ClaimRequest } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { type Context, changeIsland } from "../core/index.ts";
@@ -112,10 +113,18 @@ export class Acquisition {
   }
 
   private async append(holding: Holding, command: IslandCommand): Promise<E.Either<Miss, Island>> {
-    const outcome = await changeIsland(this.context, holding.island, command, { patienceMs: QUORUM_PATIENCE_MS });
+    const { owed } = this.giveBacks;
+    const wasHeld = this.held.includes(holding);
+    let outcome: Outcome<Island> | undefined;
+    owed.add(holding.claim);
+    try {
+      outcome = await changeIsland(this.context, holding.island, command, { patienceMs: QUORUM_PATIENCE_MS });
+    } finally {
+      if (!wasHeld && (!outcome || outcome.kind === "refused")) owed.delete(holding.claim);
+    }
     switch (outcome.kind) {
       case "accepted":
-        if (!this.held.includes(holding)) this.held.push(holding);
+        if (!wasHeld) this.held.push(holding);
         return E.right(outcome.state);
       case "refused":
         if (!RACES.has(outcome.refusal.code)) throw new TenureError("failed", outcome.refusal.message);

@@ -16,7 +16,11 @@ export class GiveBacks {
   private readonly pending = new Set<Promise<unknown>>();
   private unsettledAppends = 0;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    /** The ids of the claims that are, or may be, this process's. */
+    readonly owed: Set<string>,
+  ) {}
 
   /** Whether an append that this process gave up on may still bring it a claim. */
   get inDoubt(): boolean {
@@ -50,7 +54,9 @@ export class GiveBacks {
       release(claim, context.machine.self, gone, reason);
     for (;;) {
       try {
-        return await vacate(context, { island, claim, graceMs: LEFTOVER_GRACE_MS, end }, true);
+        const result = await vacate(context, { island, claim, graceMs: LEFTOVER_GRACE_MS, end }, true);
+        this.owed.delete(claim);
+        return result;
       } catch (error) {
         if (!(error instanceof StoreError) || context.log.closed.aborted) throw error;
         await context.clock.sleep(1000, context.log.closed);

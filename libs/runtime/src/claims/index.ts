@@ -1,4 +1,5 @@
 export * from "./gate.ts";
+export * from "./heartbeat.ts";
 export * from "./islands.ts";
 export * from "./pipeline.ts";
 export * from "./reaper.ts";

@@ -8,6 +8,7 @@ import { type Context, within } from "../core/index.ts";
 import { HolderWatch, Lookout, whyWithheld } from "../gpus/index.ts";
 import { Acquisition } from "./acquisition.ts";
 import { GiveBacks } from "./give-backs.ts";
+import type { Heartbeat } from "./heartbeat.ts";
 import type { Reaper } from "./reaper.ts";
 import { TurnKeeper } from "./turns.ts";
 
@@ -33,8 +34,9 @@ export class LogClaimPipeline implements ClaimPipeline {
   constructor(
     private readonly context: Context,
     private readonly reaper: Reaper,
+    private readonly heartbeat: Heartbeat,
   ) {
-    this.giveBacks = new GiveBacks(context);
+    this.giveBacks = new GiveBacks(context, heartbeat.claims);
     this.turns = new TurnKeeper(context);
     this.lookout = new Lookout(context);
     this.watch = new HolderWatch(context);
@@ -76,6 +78,7 @@ export class LogClaimPipeline implements ClaimPipeline {
   private async tryToClaim(request: ClaimRequest): Promise<ClaimAnswer> {
     const { fleet, clock } = this.context;
     const { waiter } = request;
+    this.heartbeat.start();
     if (this.giveBacks.inDoubt) return this.noQuorum("The store has not answered an earlier claim.");
     await fleet.catchUp();
     await within(clock, SWEEP_PATIENCE_MS, this.reaper.sweep());

@@ -1,7 +1,8 @@
 import { type Claim, holdsAt, type ReapCause, reap } from "@tenure/claims";
-import { type ProcessRef, shortId, TenureError } from "@tenure/contracts";
+import { describeProcess, shortId, TenureError } from "@tenure/contracts";
 import { orphan, taskAggregate } from "@tenure/workflow";
 import { type Context, changeTask, liveClaims, liveTasks } from "../core/index.ts";
+import type { Heartbeat } from "./heartbeat.ts";
 import { type Vacating, vacate } from "./vacate.ts";
 
 /** How long a job may take to stop when it is asked to. */
@@ -23,13 +24,14 @@ interface Grounds {
   readonly graceMs: number;
 }
 
-const describe = ({ pid, user, host }: ProcessRef): string => `pid ${pid} of ${user} on ${host}`;
-
 /** Mends what dead processes have left on this host. Grounds only prompt it: a claim ends when its occupants are gone. */
 export class Reaper {
   private readonly underWay = new Map<string, Promise<Reaping>>();
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly heartbeat: Heartbeat,
+  ) {}
 
   /** Works from the fleet as last read. Sweeps may overlap, and share what is under way. */
   async sweep(): Promise<Reaping[]> {
@@ -48,7 +50,7 @@ export class Reaper {
     const { machine, clock, fleet } = this.context;
     const now = clock.now();
     if (claim.heldUntil === undefined && machine.presenceOf(claim.holder) === "gone") {
-      return { cause: "holder-gone", evidence: `its holder, ${describe(claim.holder)}, is gone`, graceMs: 0 };
+      return { cause: "holder-gone", evidence: `its holder, ${describeProcess(claim.holder)}, is gone`, graceMs: 0 };
     }
     if (!holdsAt(claim, now) || now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
       return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
@@ -60,6 +62,8 @@ export class Reaper {
         graceMs: STOP_GRACE_MS,
       };
     }
+    const unheard = this.heartbeat.evidenceAgainst(claim);
+    if (unheard) return { cause: "holder-silent", evidence: unheard, graceMs: STOP_GRACE_MS };
     if (claim.task === undefined || claim.heldUntil !== undefined || fleet.peek(taskAggregate, claim.task))
       return undefined;
     const task = await fleet.state(taskAggregate, claim.task);
@@ -84,7 +88,7 @@ export class Reaper {
     const { fleet, machine } = this.context;
     const markings = liveTasks(fleet).map(async ([id, { owner, term }]) => {
       if (!owner || machine.presenceOf(owner.process) !== "gone") return;
-      await changeTask(this.context, id, orphan(term, `its owner, ${describe(owner.process)}, is gone`)).catch(
+      await changeTask(this.context, id, orphan(term, `its owner, ${describeProcess(owner.process)}, is gone`)).catch(
         expected,
       );
     });

@@ -1,15 +1,8 @@
-import { parseDuration, TenureError } from "@tenure/contracts";
+import { TenureError } from "@tenure/contracts";
 import { nvidiaSmi } from "@tenure/host";
-import * as E from "fp-ts/lib/Either.js";
 import type { GpuAccess } from "../core/index.ts";
 import type { Environment } from "./home.ts";
-import type { Settings } from "./settings.ts";
-
-function positiveMs(setting: string, text: string): number {
-  const parsed = parseDuration(text);
-  if (E.isRight(parsed) && parsed.right > 0) return parsed.right;
-  throw new TenureError("input", `${setting}: ${E.isLeft(parsed) ? parsed.left : "It must be longer than 0."}`);
-}
+import { positiveMs, type Settings } from "./settings.ts";
 
 /** A variable wins over a setting. */
 export function gpuAccessFrom(env: Environment, settings: Settings): GpuAccess {

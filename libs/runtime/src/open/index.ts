@@ -1,3 +1,4 @@
 export * from "./home.ts";
+export * from "./pin.ts";
 export * from "./runtime.ts";
 export * from "./settings.ts";

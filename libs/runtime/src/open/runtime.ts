@@ -6,10 +6,14 @@ import { type EventStore, hashOf, identityOf, Log, orThrow } from "@tenure/log";
 import { openSnapshotCache, openSqliteStore } from "@tenure/store-sqlite";
 import { LogClaimPipeline, Reaper } from "../claims/index.ts";
 import { type Context, fleetProjection, systemClock, within } from "../core/index.ts";
+import { DEFAULT_TIMING, type Timing } from "../fleet/listener.ts";
+import { Pulses } from "../fleet/pulses.ts";
 import type { StepContext } from "../steps/index.ts";
 import { gpuAccessFrom } from "./gpu-access.ts";
 import { type Environment, homeFolder, loadSecret } from "./home.ts";
-import { loadSettings } from "./settings.ts";
+import { checkPin, isUrl, pinFor } from "./pin.ts";
+import { loadSettings, positiveMs } from "./settings.ts";
+import { timingFrom } from "./timing.ts";
 
 /** How long a closing process goes on giving back claims. After that they are the reaper's. */
 const CLOSING_PATIENCE_MS = 3000;
@@ -17,37 +21,47 @@ const CLOSING_PATIENCE_MS = 3000;
 /** The drivers of one process, on one store. */
 export interface Drivers extends StepContext {
   readonly reaper: Reaper;
+  readonly pulses: Pulses;
   close(): Promise<void>;
 }
 
 export interface Runtime extends Drivers {
   readonly home: string;
   readonly env: Environment;
+  /** The store as it was named. A URL may hold a password: `log.store.location` is the one to print. */
+  readonly location: string;
+  /** Whether the store's founding key was checked against one that was known before. */
+  readonly isPinned: boolean;
 }
 
-export async function assembleDrivers(effects: Omit<Context, "fleet">): Promise<Drivers> {
+export async function assembleDrivers(
+  effects: Omit<Context, "fleet">,
+  timing: Timing = DEFAULT_TIMING,
+): Promise<Drivers> {
   const context: Context = { ...effects, fleet: await effects.log.view(fleetProjection) };
-  const reaper = new Reaper(context);
-  const claims = new LogClaimPipeline(context, reaper);
+  const pulses = new Pulses(context, timing);
+  const reaper = new Reaper(context, pulses);
+  const claims = new LogClaimPipeline(context, reaper, pulses);
   async function close(): Promise<void> {
     await within(context.clock, CLOSING_PATIENCE_MS, claims.settled());
     context.fleet.save();
     await context.log.close();
   }
-  return { ...context, reaper, claims, close };
+  return { ...context, reaper, claims, pulses, close };
 }
 
 export interface OpenOptions {
   /** A SQLite file or an esdb:// URL. By default `TENURE_STORE`, the settings, or a file in the home folder. */
   readonly store?: string | undefined;
+  /** Refuses a store that another key founded. By default, the key that `tenure join` pinned. */
+  readonly foundingKey?: string | undefined;
   readonly env?: Environment | undefined;
 }
 
-const isUrl = (location: string): boolean => /^[a-z][\w+.-]*:\/\//i.test(location);
-
-async function openStore(location: string): Promise<EventStore> {
+async function openStore(location: string, env: Environment): Promise<EventStore> {
   if (!isUrl(location)) return orThrow(openSqliteStore(location));
-  return (await import("@tenure/store-esdb")).openEsdbStore(location);
+  const timeoutMs = env.TENURE_STORE_TIMEOUT ? positiveMs("TENURE_STORE_TIMEOUT", env.TENURE_STORE_TIMEOUT) : undefined;
+  return (await import("@tenure/store-esdb")).openEsdbStore(location, { timeoutMs });
 }
 
 function hostIdFrom({ TENURE_HOST }: Environment): string {
@@ -56,20 +70,28 @@ function hostIdFrom({ TENURE_HOST }: Environment): string {
 }
 
 /** Opens a store as this user on this machine. First use makes the key, and founds a SQLite store. */
-export async function openRuntime({ store: given, env = process.env }: OpenOptions = {}): Promise<Runtime> {
+export async function openRuntime({
+  store: given,
+  foundingKey,
+  env = process.env,
+}: OpenOptions = {}): Promise<Runtime> {
   const home = homeFolder(env);
   const identity = identityOf(loadSecret(home));
   const settings = loadSettings(home, env);
   const gpus = gpuAccessFrom(env, settings);
   const location = given || env.TENURE_STORE || settings.store || join(home, "log.db");
+  const pinned = foundingKey ?? pinFor(settings, location);
+  const timing = timingFrom(env, settings);
   const machine = localMachine(hostIdFrom(env));
   const effects = { clock: systemClock, newId: randomUUID };
-  const store = await openStore(location);
+  const store = await openStore(location, env);
   const cache = openSnapshotCache(join(home, "snapshots", `${hashOf(store.location).slice(0, 16)}.db`));
   try {
     const log = await Log.open({ ...effects, store, cache, identity, name: machine.self.user });
+    checkPin(log, pinned);
     if (!isUrl(location)) await log.found({ open: true });
-    return { ...(await assembleDrivers({ ...effects, log, machine, gpus })), home, env };
+    const drivers = await assembleDrivers({ ...effects, log, machine, gpus }, timing);
+    return { ...drivers, home, env, location, isPinned: pinned !== undefined };
   } catch (error) {
     cache.close();
     await store.close();

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TenureError } from "@tenure/contracts";
+import { parseDuration, TenureError } from "@tenure/contracts";
+import * as E from "fp-ts/lib/Either.js";
 import * as J from "fp-ts/lib/Json.js";
 import * as t from "io-ts";
 import type { Environment } from "./home.ts";
@@ -8,13 +9,23 @@ import type { Environment } from "./home.ts";
 export const Settings = t.partial({
   /** A SQLite file or an esdb:// URL. */
   store: t.string,
+  /** The key that must have founded that store. */
+  foundingKey: t.string,
   /** What jobs get in CUDA_VISIBLE_DEVICES: `index` or `uuid`. */
   gpuIds: t.string,
   /** Durations, such as `10s`. */
   gpuTimeout: t.string,
   gpuPoll: t.string,
+  pulse: t.string,
+  patience: t.string,
 });
 export type Settings = t.TypeOf<typeof Settings>;
+
+export function positiveMs(setting: string, text: string): number {
+  const parsed = parseDuration(text);
+  if (E.isRight(parsed) && parsed.right > 0) return parsed.right;
+  throw new TenureError("input", `${setting}: ${E.isLeft(parsed) ? parsed.left : "It must be longer than 0."}`);
+}
 
 const FILE = "settings.json";
 

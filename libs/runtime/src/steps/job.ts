@@ -1,3 +1,4 @@
+import type { JobSignal } from "@tenure/claims";
 import type { Placement } from "@tenure/contracts";
 import type { Guard, JobExit, JobSpec } from "@tenure/host";
 import { claimEnvironment, passGate, STOP_GRACE_MS } from "../claims/index.ts";
@@ -6,16 +7,23 @@ import type { WorkEnd } from "./run-step.ts";
 
 export interface Job extends JobSpec {
   readonly command: readonly string[];
+  /** Added to the environment of a job on this host only, because these values must stay out of the log. */
   readonly env?: Readonly<Record<string, string>>;
+  /** Variables that tell nothing that the log does not, such as the task's id. A job gets them on any host. */
+  readonly facts?: Readonly<Record<string, string>>;
   /** From SIGTERM to SIGKILL, when it has to be stopped. */
   readonly graceMs?: number | undefined;
   /** One that was started ahead for this job, to shorten the gap between a grant and the work. */
   readonly guard?: Guard | undefined;
   /** Called just before the command starts. */
   onStart?(guard: Guard): void;
+  /** Called in place of `onStart` for a job on another host, once it has been ordered. */
+  onRemoteStart?(job: { readonly host: string; signal(name: JobSignal): void }): void;
+  /** Takes, in place of `output`, what the worker of a job on another host writes to `output-<task>`. */
+  onRemoteOutput?(chunk: Uint8Array): void;
 }
 
-const KILLED: JobExit = { kind: "signalled", signal: "SIGKILL" };
+export const KILLED: JobExit = { kind: "signalled", signal: "SIGKILL" };
 
 /** Runs a command behind a guard, through the gate if it has units, until it exits or `signal` aborts. */
 export async function runJob(
@@ -31,7 +39,7 @@ export async function runJob(
     if (placement) await passGate(context, placement, guard.occupant);
     if (!signal.aborted) {
       job.onStart?.(guard);
-      guard.open(job.command, { ...job.env, ...(placement && claimEnvironment(context, placement)) });
+      guard.open(job.command, { ...job.env, ...job.facts, ...(placement && claimEnvironment(context, placement)) });
       exit = await scoped(signal, (stop) => Promise.race([guard.exit, aborted(stop).then(() => undefined)]));
     }
   } finally {
@@ -44,6 +52,7 @@ export async function runJob(
 export const succeeded = (exit: JobExit): boolean => exit.kind === "exited" && exit.code === 0;
 
 export function workEndOf(exit: JobExit): WorkEnd {
-  if (exit.kind === "signalled") return { kind: "failed", reason: `killed by ${exit.signal}`, wasCutShort: true };
+  if (exit.kind === "signalled")
+    return { kind: "failed", reason: exit.reason ?? `killed by ${exit.signal}`, wasCutShort: true };
   return succeeded(exit) ? { kind: "done" } : { kind: "failed", reason: `exited with code ${exit.code}` };
 }

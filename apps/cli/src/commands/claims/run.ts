@@ -16,7 +16,8 @@ export interface RunFlags extends NeedsFlags {
 
 function exitCodeOf({ end, exit }: CommandResult): number {
   if (exit && (end.kind === "done" || end.kind === "failed")) {
-    return exit.kind === "exited" ? exit.code : exitCodeOfSignal(exit.signal);
+    if (exit.kind === "exited") return exit.code;
+    if (exit.reason === undefined) return exitCodeOfSignal(exit.signal);
   }
   if (end.kind === "done") return EXIT.ok;
   say(
@@ -45,6 +46,11 @@ export const run: Handler<RunFlags> = async (command, flags) => {
           timeLimitMs: flags.timeLimit,
           graceMs: flags.grace,
           onStart: (guard) => relays.push(relaySignals(guard)),
+          onRemoteStart: ({ host, signal }) => {
+            if (!flags.quiet) say(`running on ${host}`);
+            for (const name of ["SIGUSR1", "SIGUSR2"] as const) process.on(name, () => signal(name));
+          },
+          onRemoteOutput: (chunk) => process.stdout.write(chunk),
         },
         {
           signal: interrupts.signal,

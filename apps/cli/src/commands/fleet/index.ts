@@ -1,0 +1,50 @@
+import { type Command, Option } from "commander";
+import { asQuery, list, withJson } from "../../shell/flags.ts";
+import { lazily } from "../../shell/handler.ts";
+
+function addKeyCommands(key: Command): void {
+  withJson(key.command("show", { isDefault: true }))
+    .description("print your public key")
+    .action(lazily(() => import("./key.ts"), "showKey"));
+  asQuery(key.command("list"))
+    .description("list the store's keys")
+    .action(lazily(() => import("./key.ts"), "showKeys"));
+  key
+    .command("enrol")
+    .alias("enroll")
+    .description("trust a key, or change the name, role or host of an enrolled one")
+    .argument("<key>")
+    .option("--name <name>", "whose it is")
+    .addOption(new Option("--role <role>", "user by default").choices(["administrator", "worker", "user"]))
+    .option("--host <host>", "the host that it speaks for, as its worker")
+    .action(lazily(() => import("./key.ts"), "enrol"));
+  key
+    .command("revoke")
+    .description("stop trusting a key; what it has signed so far stays valid")
+    .argument("<key>", "a key, the start of one, or its name")
+    .option("--reason <text>", "for the record", "")
+    .action(lazily(() => import("./key.ts"), "revoke"));
+}
+
+export function addFleetCommands(program: Command): void {
+  program.commandsGroup("Fleets:");
+
+  program
+    .command("join")
+    .description("make a store your default, and pin the key that founded it")
+    .argument("[store]", "an esdb:// URL or a SQLite file (default: TENURE_STORE)")
+    .option("--founding-key <key>", "refuse the store unless this key founded it")
+    .action(lazily(() => import("./join.ts"), "join"));
+
+  addKeyCommands(program.command("key").description("show your key; list, enrol and revoke others"));
+
+  program
+    .command("worker")
+    .description("serve this host: run the jobs placed on it and detached tasks, and reap")
+    .option("--tag <tag>", "a tag for all of this host's islands; repeatable", list)
+    .option("--region <name>", "where this host is")
+    .option("--address <name>", "how other hosts reach this one (default: its host name)")
+    .option("--admit <key>", "only this key or name may claim here; repeatable", list)
+    .option("--run-others", "on SQLite, also run enrolled users' detached tasks, as you")
+    .action(lazily(() => import("./worker.ts"), "worker"));
+}

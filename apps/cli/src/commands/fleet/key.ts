@@ -1,0 +1,43 @@
+import { printable, shortId } from "@tenure/contracts";
+import { identityOf } from "@tenure/log";
+import { type Enrolling, enrolKey, type KeyStatus, listKeys, revokeKey } from "@tenure/runtime/fleet";
+import { homeFolder, loadSecret } from "@tenure/runtime/open";
+import type { JsonFlag, QueryFlags } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson } from "../../shell/output.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
+import { type Column, table } from "../../shell/table.ts";
+
+/** It needs no store, so that a key can be shown before it is trusted anywhere. */
+export const showKey: Handler<JsonFlag> = (_, { json }) => {
+  const { key } = identityOf(loadSecret(homeFolder(process.env)));
+  return json ? printJson({ key }) : print(key);
+};
+
+const COLUMNS: readonly Column<KeyStatus>[] = [
+  { title: "NAME", cell: ({ name }) => name, widest: 30 },
+  { title: "ROLE", cell: ({ role }) => role },
+  { title: "HOST", cell: ({ host }) => host ?? "" },
+  { title: "STATE", cell: ({ state }) => (state === "revoked" ? { text: state, style: "red" } : state) },
+  { title: "KEY", cell: ({ key }) => key },
+];
+
+export const showKeys: Handler<QueryFlags> = (_, flags) =>
+  withRuntime(flags, async ({ log }) => {
+    const keys = await listKeys(log, momentOf(flags));
+    await (flags.json ? printJson(keys) : print(table(COLUMNS, keys)));
+  });
+
+export const enrol: Handler<Enrolling> = ([typed = ""], flags) =>
+  withRuntime(flags, async ({ log }) => {
+    const { key, name, role, host } = await enrolKey(log, typed, flags);
+    await print(
+      `Key ${shortId(key)} is enrolled as ${printable(name)}, with the role ${role}${host ? ` on ${host}` : ""}.`,
+    );
+  });
+
+export const revoke: Handler<{ readonly reason: string }> = ([typed = ""], flags) =>
+  withRuntime(flags, async ({ log }) => {
+    const key = await revokeKey(log, typed, flags.reason);
+    await print(`Key ${shortId(key)} is revoked. What it signed until now stays valid.`);
+  });

@@ -1,0 +1,49 @@
+import { TenureError } from "@tenure/contracts";
+import { isOpen } from "@tenure/log";
+import { resolveKey, runWorker } from "@tenure/runtime/fleet";
+import { isUrl, type Runtime } from "@tenure/runtime/open";
+import { outputFiles } from "@tenure/runtime/output";
+
+export interface WorkerFlags {
+  readonly tag?: string[];
+  readonly region?: string;
+  readonly address?: string;
+  readonly admit?: string[];
+  readonly runOthers?: boolean;
+}
+
+/** A worker runs what it reads, so it must be sure whose store it reads. */
+function refuseUnvouchedStore({ location, isPinned, log }: Runtime): void {
+  if (!isUrl(location)) return;
+  if (!isPinned) throw new TenureError("input", "A worker must pin its store's founding key. Run `tenure join` first.");
+  if (isOpen(log.trust)) {
+    throw new TenureError("input", "Any key may still enrol itself here. An administrator must run `tenure init`.");
+  }
+}
+
+/** The first signal drains, the second stops the jobs, and the third leaves them to their guards. */
+function escalation(report: (message: string) => void): { drain: AbortSignal; halt: AbortSignal } {
+  const [drain, halt] = [new AbortController(), new AbortController()];
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(name, () => {
+      if (halt.signal.aborted) process.exit(1);
+      report(drain.signal.aborted ? "stopping the jobs" : "draining. A second signal stops the jobs that are running");
+      (drain.signal.aborted ? halt : drain).abort(name);
+    });
+  }
+  return { drain: drain.signal, halt: halt.signal };
+}
+
+/** Makes this process its host's worker, until a signal has drained it. */
+export function serveHost(runtime: Runtime, flags: WorkerFlags, report: (message: string) => void): Promise<void> {
+  const { log, home, env } = runtime;
+  refuseUnvouchedStore(runtime);
+  const admits = flags.admit && [...new Set([log.key, ...flags.admit.map((typed) => resolveKey(log.trust, typed))])];
+  return runWorker(runtime, {
+    profile: { tags: flags.tag, region: flags.region, address: flags.address, admits },
+    runOthers: flags.runOthers,
+    output: { files: outputFiles(home), shared: { env } },
+    report,
+    ...escalation(report),
+  });
+}

@@ -1,0 +1,4 @@
+export * from "./keys.ts";
+export * from "./listener.ts";
+export * from "./pulses.ts";
+export * from "./worker.ts";

@@ -1,0 +1,105 @@
+import { Id, oneOf, printable, type Role, shortId, struct, TenureError } from "@tenure/contracts";
+import {
+  accepted,
+  enrolmentAt,
+  isOpen,
+  type Log,
+  looksLikeKey,
+  type Moment,
+  streamProjection,
+  type Trust,
+  trustAggregate,
+} from "@tenure/log";
+import * as E from "fp-ts/lib/Either.js";
+import * as t from "io-ts";
+
+export const KeyStatus = struct(
+  {
+    key: t.string,
+    name: t.string,
+    role: oneOf("administrator", "worker", "user"),
+    /** Workers run nothing for a key that enrolled itself. */
+    state: oneOf("enrolled", "self-enrolled", "revoked"),
+  },
+  { host: t.string },
+);
+export type KeyStatus = t.TypeOf<typeof KeyStatus>;
+
+export const keysOf = (trust: Trust): KeyStatus[] =>
+  [...trust.keys].flatMap(([key, { enrolments, revokedAt }]): KeyStatus[] => {
+    const latest = enrolments.at(-1);
+    if (!latest) return [];
+    const standing = latest.byAdministrator ? "enrolled" : "self-enrolled";
+    const { name, role, host } = latest;
+    return [{ key, name, role, state: revokedAt === undefined ? standing : "revoked", ...(host && { host }) }];
+  });
+
+export async function listKeys(log: Log, at?: Moment): Promise<KeyStatus[]> {
+  const view = await log.view(streamProjection(trustAggregate, ""), at);
+  return keysOf(await view.state(trustAggregate, ""));
+}
+
+/** A whole key, or else the name or the start of one that the store knows. */
+export function resolveKey(trust: Trust, typed: string): string {
+  const text = typed.trim().toLowerCase();
+  if (looksLikeKey(text)) return text;
+  const found = keysOf(trust).filter(
+    ({ key, name, state }) => state !== "revoked" && text && (key.startsWith(text) || name.toLowerCase() === text),
+  );
+  if (found[0] && found.length === 1) return found[0].key;
+  throw new TenureError(
+    "input",
+    found.length > 1
+      ? `"${typed}" could be ${found.map(({ key, name }) => `${shortId(key)} (${name})`).join(" or ")}. Give the key.`
+      : `"${printable(typed)}" is no enrolled key or name. A new key is the 64 characters that \`tenure key\` prints.`,
+  );
+}
+
+export interface Enrolling {
+  readonly name?: string | undefined;
+  readonly role?: Role | undefined;
+  /** The host that the key is to speak for. Unless a role is given, this makes a user's key a worker's. */
+  readonly host?: string | undefined;
+}
+
+const MAX_NAME_LENGTH = 100;
+
+/** Enrols a key, or changes an enrolled one. What is left out stays as it was. */
+export async function enrolKey(log: Log, typed: string, changes: Enrolling): Promise<KeyStatus> {
+  const key = resolveKey(log.trust, typed);
+  const known = enrolmentAt(log.trust, key);
+  const host = changes.host ?? known?.host;
+  const name = (changes.name ?? known?.name ?? host ?? shortId(key)).trim();
+  const usualRole = known?.role ?? "user";
+  const role = changes.role ?? (changes.host && usualRole === "user" ? "worker" : usualRole);
+  if (host !== undefined && !Id.is(host))
+    throw new TenureError("input", `"${host}" cannot name a host. Use ${Id.name}.`);
+  if (name === "" || name.length > MAX_NAME_LENGTH) {
+    throw new TenureError("input", `A key's name has from 1 to ${MAX_NAME_LENGTH} characters.`);
+  }
+  const data = { key, name, role, ...(host && role !== "user" && { host }) };
+  const isNews = !known?.byAdministrator || known.name !== name || known.role !== role || known.host !== data.host;
+  await log.enrol();
+  accepted(await log.changeTrust(() => E.right(isNews ? [{ type: "KeyEnrolled", data }] : [])));
+  return { ...data, state: "enrolled" };
+}
+
+/** What the key signed until now stays valid. */
+export async function revokeKey(log: Log, typed: string, reason: string): Promise<string> {
+  const key = resolveKey(log.trust, typed);
+  accepted(await log.changeTrust(() => E.right([{ type: "KeyRevoked", data: { key, reason } }])));
+  return key;
+}
+
+/** Founds a fleet's store, or closes one that was imported from a single machine. Repeating it changes nothing. */
+export async function foundFleet(log: Log): Promise<"founded" | "closed" | "unchanged"> {
+  const wasFounded = log.trust.founding !== undefined;
+  await log.found({ open: false });
+  if (enrolmentAt(log.trust, log.key)?.role !== "administrator") {
+    const founder = keysOf(log.trust)[0]?.name;
+    throw new TenureError("failed", `${founder} has already founded ${log.store.location}. Use \`tenure join\`.`);
+  }
+  if (!isOpen(log.trust)) return wasFounded ? "unchanged" : "founded";
+  accepted(await log.changeTrust(() => E.right([{ type: "EnrolmentClosed", data: {} }])));
+  return "closed";
+}

@@ -1,0 +1,131 @@
+import {
+  type Claim,
+  claimOn,
+  type Dispatch,
+  type DispatchCommand,
+  dispatchAggregate,
+  endJob,
+  gangEnvironment,
+  hostAggregate,
+  islandAggregate,
+  type JobEnd,
+  takeJob,
+  vacated,
+} from "@tenure/claims";
+import { formatCommand, type Occupant, shortId, TenureError } from "@tenure/contracts";
+import type { Guard } from "@tenure/host";
+import { type Context, changeIsland, changeJob, outlastingOutages, scoped, watchFleet } from "../core/index.ts";
+import { type Destinations, type Output, withOutput } from "../output/index.ts";
+import { revocation, runJob } from "../steps/index.ts";
+import { type Consent, whyNotJob } from "./consent.ts";
+
+/** What a finished job left behind gets little time, because a waiter may want the units. */
+const LEFTOVER_GRACE_MS = 500;
+
+export interface JobHosting extends Consent {
+  readonly output: Destinations;
+  /** Stops the jobs that are running. */
+  readonly halt: AbortSignal;
+  report(message: string): void;
+}
+
+function describeEnd(end: JobEnd): string {
+  if (end.kind === "exited") return `exited with code ${end.code}`;
+  return end.kind === "unstarted" ? end.reason : (end.reason ?? `killed by ${end.signal}`);
+}
+
+/** One job that another host has placed on this one. Once started, it needs the store only to say how it ended. */
+export class PlacedJob {
+  constructor(
+    private readonly context: Context,
+    private readonly hosting: JobHosting,
+    private readonly id: string,
+    private readonly job: Dispatch,
+  ) {}
+
+  async serve(): Promise<void> {
+    const end = await (this.job.takenBy ? this.settleInherited() : this.start());
+    await this.record(endJob(end));
+    this.hosting.report(`job ${shortId(this.id)}: ${describeEnd(end)}`);
+  }
+
+  private get claim(): Claim | undefined {
+    const { island, claim } = this.job.placement;
+    const found = this.context.fleet.peek(islandAggregate, island);
+    return found?.inventory?.host === this.context.machine.self.host ? claimOn(found, claim) : undefined;
+  }
+
+  private async start(): Promise<JobEnd> {
+    const { context, hosting, job } = this;
+    await context.log.refreshTrust();
+    const { claim } = this;
+    if (claim?.task === undefined) return this.failure("found that the job's claim had ended.");
+    const objection = whyNotJob(context, hosting, job, claim);
+    if (objection) return this.failure(`refused the job: ${objection}.`);
+    await this.record(takeJob(context.machine.self));
+    hosting.report(`job ${shortId(this.id)} on ${job.placement.island}: ${formatCommand(job.order.command)}`);
+    return withOutput(context, claim.task, hosting.output, (output) => this.run(output));
+  }
+
+  private async run(output: Output): Promise<JobEnd> {
+    const { context } = this;
+    const { command, cwd, facts, members, rank, graceMs } = this.job.order;
+    if (!context.machine.hasFolder(cwd)) return this.failure(lacksFolder(cwd));
+    let guard: Guard | undefined;
+    const env = { ...facts, ...gangEnvironment(context.fleet.live(hostAggregate), members, rank) };
+    const placement = { ...this.job.placement, units: this.claim?.units ?? [] };
+    try {
+      guard = await context.machine.startGuard({ cwd, output });
+      const exit = await scoped(this.hosting.halt, (signal, stop) => {
+        const onStart = (started: Guard): void => void this.obey(started, signal).then(stop, stop);
+        return runJob(context, { command, cwd, output, env, graceMs, guard, onStart }, placement, signal);
+      });
+      return this.hosting.halt.aborted ? this.cutShort("was stopped, and ended the job") : exit;
+    } catch (error) {
+      if (!(error instanceof TenureError)) throw error;
+      return this.failure(`could not start the job. ${error.message}`);
+    } finally {
+      if (guard) await this.seeOut(guard.occupant);
+    }
+  }
+
+  /** Passes on the holder's signals. Resolves when the job must stop. */
+  private obey(guard: Guard, signal: AbortSignal): Promise<unknown> {
+    let passedOn = 0;
+    return watchFleet(this.context, signal, () => {
+      const { signals = [], stopAsked } = this.context.fleet.peek(dispatchAggregate, this.id) ?? {};
+      for (const name of signals.slice(passedOn)) guard.signal(name);
+      passedOn = signals.length;
+      return stopAsked ?? revocation(this.context, [this.job.placement]);
+    });
+  }
+
+  /** The guard of a dead worker ends its job, so nothing is left but to make sure, and to say so. */
+  private async settleInherited(): Promise<JobEnd> {
+    for (const occupant of this.claim?.occupants ?? []) await this.seeOut(occupant);
+    return this.cutShort("stopped before it could record how the job ended");
+  }
+
+  /** An occupant that will not go stays on the claim, which then cannot be released. */
+  private async seeOut(occupant: Occupant): Promise<void> {
+    const { context } = this;
+    const { placement } = this.job;
+    if ((await context.machine.evict(occupant, LEFTOVER_GRACE_MS)).kind !== "gone") return;
+    await outlastingOutages(context, () => changeIsland(context, placement.island, vacated(placement, occupant.id)));
+  }
+
+  private record(command: DispatchCommand): Promise<unknown> {
+    return outlastingOutages(this.context, () => changeJob(this.context, this.id, command));
+  }
+
+  private failure(what: string): JobEnd {
+    return { kind: "unstarted", reason: `The worker on ${this.context.machine.self.host} ${what}` };
+  }
+
+  private cutShort(what: string): JobEnd {
+    return { kind: "signalled", signal: "SIGKILL", reason: `the worker on ${this.context.machine.self.host} ${what}` };
+  }
+}
+
+export const lacksFolder = (cwd: string): string =>
+  `has no folder ${cwd}. A job's working folder must be shared between hosts, under the same path.`;

@@ -1,0 +1,119 @@
+import { dispatchAggregate, hostAggregate } from "@tenure/claims";
+import { shortId } from "@tenure/contracts";
+import type { Reaper } from "../claims/index.ts";
+import { fleetNews, liveClaims, scoped, within } from "../core/index.ts";
+import { monitorGpus } from "../gpus/index.ts";
+import type { StepContext } from "../steps/index.ts";
+import { Errands } from "./errands.ts";
+import { type JobHosting, PlacedJob } from "./placed-job.ts";
+import { announceState, type HostProfile, leavePost, takePost } from "./post.ts";
+import type { Pulses } from "./pulses.ts";
+import { isWorker } from "./witness.ts";
+
+/** Deaths and silences write nothing to the log, so a worker also looks around this often. */
+const ROUND_MS = 1000;
+
+export interface WorkerContext extends StepContext {
+  readonly reaper: Reaper;
+  readonly pulses: Pulses;
+}
+
+export interface WorkerOptions extends JobHosting {
+  readonly profile: HostProfile;
+  /** Take nothing new, and return once what is running has ended. */
+  readonly drain: AbortSignal;
+}
+
+class Worker {
+  /** Jobs and tasks, which a drain waits for. */
+  private readonly work: Errands;
+  private readonly chores: Errands;
+
+  constructor(
+    private readonly context: WorkerContext,
+    private readonly options: WorkerOptions,
+  ) {
+    this.work = new Errands(options.report);
+    this.chores = new Errands(options.report);
+  }
+
+  async run(): Promise<void> {
+    const { context, options } = this;
+    await takePost(context, options.profile);
+    context.pulses.start();
+    options.report(`the worker of ${context.machine.self.host} is ready`);
+    await scoped(context.log.closed, async (signal) => {
+      this.chores.start("gpus", () => monitorGpus(context, signal));
+      while (!signal.aborted) {
+        this.round(signal);
+        if (this.isFinished()) return;
+        await context.clock.sleep(Math.min(ROUND_MS, context.pulses.timing.periodMs), signal);
+      }
+    });
+    if (isWorker(context)) await leavePost(context);
+    else options.report("another worker has taken this host over");
+  }
+
+  private get isDraining(): boolean {
+    return this.options.drain.aborted || !isWorker(this.context);
+  }
+
+  /** Starts whatever the fleet, as last read, calls for. */
+  private round(signal: AbortSignal): void {
+    this.chores.start("follow", () => this.follow(signal));
+    if (!isWorker(this.context)) return;
+    this.chores.start("announce", () => this.keepAnnounced());
+    this.chores.start("sweep", () => this.sweep());
+    this.startJobs();
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const { position } = this.context.fleet;
+      this.round(signal);
+      await fleetNews(this.context, position, signal);
+    }
+  }
+
+  private async keepAnnounced(): Promise<void> {
+    const { fleet, machine } = this.context;
+    const host = fleet.peek(hostAggregate, machine.self.host);
+    if (host?.capabilities.state === (this.isDraining ? "drained" : "up")) return;
+    await announceState(this.context, this.isDraining);
+    if (host?.silent) this.options.report("in touch with the fleet again");
+  }
+
+  /** A slow sweep goes on behind, so that one job's grace does not hold up the next. */
+  private async sweep(): Promise<void> {
+    const { clock, reaper } = this.context;
+    for (const { claim, island, evidence, result } of (await within(clock, ROUND_MS, reaper.sweep())) ?? []) {
+      if (result.kind === "freed") this.options.report(`reaped claim ${shortId(claim)} on ${island}: ${evidence}`);
+    }
+  }
+
+  private startJobs(): void {
+    const { context, options } = this;
+    for (const [id, job] of context.fleet.live(dispatchAggregate)) {
+      if (job?.placement.host !== context.machine.self.host || job.order.workerKey !== context.log.key) continue;
+      this.work.start(id, () => new PlacedJob(context, options, id, job).serve());
+    }
+  }
+
+  private isFinished(): boolean {
+    if (!this.isDraining || this.work.count > 0) return false;
+    return this.options.halt.aborted || !isWorker(this.context) || !this.expectsOrders();
+  }
+
+  /** A holder that has its units here may be about to order a job. */
+  private expectsOrders(): boolean {
+    const { fleet, machine } = this.context;
+    const here = machine.self.host;
+    return liveClaims(fleet).some(
+      ({ host, claim }) => host === here && claim.holder.host !== here && claim.task !== undefined && !claim.stranded,
+    );
+  }
+}
+
+/** Serves this host until it has drained. */
+export const runWorker = (context: WorkerContext, options: WorkerOptions): Promise<void> =>
+  new Worker(context, options).run();

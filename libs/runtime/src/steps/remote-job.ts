@@ -1,0 +1,103 @@
+import {
+  claimOn,
+  type DispatchCommand,
+  dispatchAggregate,
+  hostAggregate,
+  islandAggregate,
+  type JobEnd,
+  type JobSignal,
+  orderJob,
+  signalJob,
+  stopJob,
+  workerOf,
+} from "@tenure/claims";
+import { type Placement, TenureError } from "@tenure/contracts";
+import type { JobExit } from "@tenure/host";
+import { STOP_GRACE_MS } from "../claims/index.ts";
+import { type Context, changeJob, outlastingOutages, scoped, watchFleet } from "../core/index.ts";
+import { type Job, KILLED } from "./job.ts";
+
+/** Beyond the job's own grace: time for a stop to reach the worker, and for its answer to come back. */
+const STOP_PATIENCE_MS = 20_000;
+
+/** One job on another host, as its holder sees it through the log. */
+class RemoteJob {
+  private readonly id: string;
+
+  constructor(
+    private readonly context: Context,
+    private readonly job: Job,
+    private readonly placement: Placement,
+  ) {
+    this.id = context.newId();
+  }
+
+  async run(members: readonly Placement[], signal: AbortSignal): Promise<JobExit> {
+    const { host } = this.placement;
+    const { command, cwd, facts = {}, graceMs } = this.job;
+    const worker = workerOf(this.context.fleet.peek(hostAggregate, host));
+    if (!worker)
+      throw new TenureError("failed", `${host} has no worker to start the job. Run \`tenure worker\` there.`);
+    const rank = members.indexOf(this.placement);
+    await this.send(orderJob({ members, rank, workerKey: worker.key, command, cwd, facts, graceMs }), signal);
+    this.job.onRemoteStart?.({ host, signal: (name) => this.signal(name) });
+
+    const end = (await this.awaitEnd(signal)) ?? (await this.stop());
+    if (end?.kind === "unstarted" && !signal.aborted) throw new TenureError("failed", end.reason);
+    return end && end.kind !== "unstarted" ? (end as JobExit) : KILLED;
+  }
+
+  private send(command: DispatchCommand, signal: AbortSignal): Promise<unknown> {
+    return outlastingOutages(this.context, () => changeJob(this.context, this.id, command, { signal }), signal);
+  }
+
+  private signal(name: JobSignal): void {
+    // Sent once, since a repeat would be a second signal.
+    changeJob(this.context, this.id, signalJob(name)).catch(() => {});
+  }
+
+  /** A job that its silent host never took is withdrawn. One that it has taken may still be running, so it is not. */
+  private async awaitEnd(signal: AbortSignal): Promise<JobEnd | undefined> {
+    const { fleet } = this.context;
+    const { host } = this.placement;
+    for (;;) {
+      const news = await watchFleet(this.context, signal, () => {
+        const job = fleet.peek(dispatchAggregate, this.id);
+        if (!job) return "ended";
+        const server = fleet.peek(hostAggregate, host);
+        return !job.takenBy && (server?.silent || !workerOf(server)) ? "unserved" : undefined;
+      });
+      if (news !== "unserved") return news && this.end(signal);
+      await this.send(stopJob(`The worker on ${host} is not answering, so the job was not started.`), signal);
+    }
+  }
+
+  private async end(signal: AbortSignal): Promise<JobEnd | undefined> {
+    const read = async () =>
+      ({ kind: "accepted", state: await this.context.fleet.state(dispatchAggregate, this.id) }) as const;
+    return (await outlastingOutages(this.context, read, signal))?.end;
+  }
+
+  /** If the worker cannot confirm the stop, the claim keeps its occupant, and so its units stay out of use. */
+  private stop(): Promise<JobEnd | undefined> {
+    const { fleet, clock } = this.context;
+    const { island, claim } = this.placement;
+    const isStranded = (): true | undefined =>
+      claimOn(fleet.peek(islandAggregate, island) ?? islandAggregate.initial, claim)?.stranded && true;
+    return scoped(undefined, async (patience, giveUp) => {
+      clock.sleep((this.job.graceMs ?? STOP_GRACE_MS) + STOP_PATIENCE_MS, patience).then(giveUp);
+      await this.send(stopJob("its holder stopped it"), patience);
+      watchFleet(this.context, patience, isStranded).then(giveUp, giveUp);
+      return this.awaitEnd(patience);
+    });
+  }
+}
+
+/** Has the worker on the placement's host run the job, until it exits or `signal` aborts. */
+export const runRemoteJob = (
+  context: Context,
+  job: Job,
+  members: readonly Placement[],
+  placement: Placement,
+  signal: AbortSignal,
+): Promise<JobExit> => new RemoteJob(context, job, placement).run(members, signal);

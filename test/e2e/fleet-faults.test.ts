@@ -1,0 +1,126 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { newFaultyFleet, SOON_MISSED, until } from "./fleet.fixture.ts";
+
+const touch = (fleet, file) => writeFileSync(join(fleet.shared, file), "");
+
+test("on the minority side a step waits and never starts, and holds nobody up", async () => {
+  const fleet = await newFaultyFleet({ nodes: 3 });
+  await fleet.host("gpu1");
+  const [ann, bob] = [
+    await fleet.member("ann", { ...SOON_MISSED, TENURE_STORE_TIMEOUT: "2s" }),
+    await fleet.member("bob"),
+  ];
+  const first = bob.job(`echo started; ${until("go")}`);
+  await first.shows("started");
+  const cutOff = ann.job("echo ann >> runs");
+  await cutOff.shows("waiting");
+  await fleet.pulsesFrom("ann");
+
+  fleet.standIn.isolate(2);
+  ann.link.reachOnly([2], "reset");
+  await expect.poll(() => fleet.events("OwnerFellSilent")).toHaveLength(1);
+  expect((await fleet.status()).waiting).toEqual([]);
+  touch(fleet, "go");
+  expect((await bob.job("echo bob >> runs").done).code).toBe(0);
+  await cutOff.shows("waiting: the store is not taking writes");
+  expect(fleet.read("runs")).toBe("bob\n");
+  expect(await fleet.claims()).toEqual([]);
+
+  fleet.standIn.rejoin();
+  ann.link.heal();
+  expect(await cutOff.done).toMatchObject({ code: 0 });
+  expect(fleet.read("runs")).toBe("bob\nann\n");
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("whichever acknowledgements are lost, the job runs once", async () => {
+  const fleet = await newFaultyFleet();
+  await fleet.host("gpu1");
+  const ann = await fleet.member("ann");
+  const types = ["ClaimReserved", "ClaimCommitted", "JobOrdered", "JobTaken", "ClaimOccupied", "JobEnded"];
+  const faults = types.map((type) => fleet.standIn.faults.loseAcknowledgement({ type }));
+
+  expect((await ann.job("echo $TENURE_EPOCH >> runs").done).code).toBe(0);
+  await Promise.all(faults.map(({ struck }) => struck));
+  expect(fleet.read("runs")).toBe("1\n");
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("a commit that lands after its claimant gave up runs nothing, and is given back", async () => {
+  const fleet = await newFaultyFleet();
+  await fleet.host("gpu1");
+  const ann = await fleet.member("ann");
+  const late = fleet.standIn.faults.holdWrite({ type: "ClaimCommitted" });
+  const job = ann.job("echo $TENURE_EPOCH >> runs");
+  await job.shows("waiting: the store is not taking writes");
+
+  late.release();
+  expect((await job.done).code).toBe(0);
+  expect(fleet.read("runs")).toBe("2\n");
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("a worker that is cut off keeps its job, whose claim is stranded and granted to nobody until it returns", async () => {
+  const fleet = await newFaultyFleet();
+  const gpu1 = await fleet.host("gpu1", { env: SOON_MISSED });
+  const [ann, bob] = [await fleet.member("ann"), await fleet.member("bob")];
+  const job = ann.job(`echo started; ${until("go")}; echo ann >> runs`);
+  await job.shows("started");
+  await fleet.pulsesFrom("gpu1");
+
+  gpu1.link.cut("reset");
+  const rival = bob.job("echo bob >> runs");
+  await expect.poll(fleet.claims).toEqual(["gpu1 stranded"]);
+  await rival.shows("waiting");
+  const [stranded] = await fleet.events("ClaimStranded");
+  expect(stranded.why).toMatch(/^gpu1 is silent: pid \d+ .* has sent no pulse for .* \(its last was at 2/);
+  await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toMatch(/^host down: its worker is silent/);
+
+  gpu1.link.heal();
+  await expect.poll(fleet.claims).toEqual(["gpu1 active"]);
+  expect(fleet.read("runs")).toBeUndefined();
+  touch(fleet, "go");
+  expect([(await job.done).code, (await rival.done).code]).toEqual([0, 0]);
+  expect(fleet.read("runs")).toBe("ann\nbob\n");
+});
+
+test("a former holder that wakes up is fenced by its epoch", async () => {
+  const fleet = await newFaultyFleet();
+  await fleet.host("gpu1");
+  const [ann, bob] = [await fleet.member("ann", SOON_MISSED), await fleet.member("bob")];
+  const sleeper = ann.job(`trap 'echo ann ends >> runs; exit' TERM; echo started; ${until("never")}`);
+  await sleeper.shows("started");
+  await fleet.pulsesFrom("ann");
+
+  sleeper.child.kill("SIGSTOP");
+  const successor = bob.job(`echo bob has $TENURE_EPOCH >> runs; echo started; ${until("go")}`);
+  await successor.shows("started");
+  expect(fleet.read("runs")).toBe("ann ends\nbob has 2\n");
+  expect(await fleet.events("ClaimReaped")).toMatchObject([{ epoch: 1, cause: "holder-silent" }]);
+
+  sleeper.child.kill("SIGCONT");
+  expect(await sleeper.done).toMatchObject({ code: 125, stderr: expect.stringContaining("was taken back") });
+  expect(await fleet.claims()).toEqual(["gpu1 active"]);
+  touch(fleet, "go");
+  expect((await successor.done).code).toBe(0);
+});
+
+test("a healthy job survives a store that is away for longer than anyone's patience", async () => {
+  const fleet = await newFaultyFleet();
+  const patience = { TENURE_PATIENCE: "3s" };
+  await fleet.host("gpu1", { env: patience });
+  const job = (await fleet.member("ann", patience)).job(`echo started; ${until("go")}`);
+  await job.shows("started");
+  await fleet.pulsesFrom("ann");
+
+  fleet.standIn.stop();
+  // The length of the outage is the fault itself: fourteen pulse periods.
+  await new Promise((done) => setTimeout(done, 3500));
+  fleet.standIn.resume();
+  await fleet.pulsesFrom("gpu1", 4);
+  touch(fleet, "go");
+  expect((await job.done).code).toBe(0);
+  expect(await fleet.events("ClaimStranded")).toEqual([]);
+});

@@ -1,0 +1,79 @@
+import { mkdirSync, rmdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { newFleet, until } from "./fleet.fixture.ts";
+
+test("a command runs on another host, and its output, exit code and signals travel through the log", async () => {
+  const fleet = await newFleet();
+  await fleet.host("gpu1", { env: { WHOSE: "the worker's" } });
+  const ann = await fleet.member("ann", { WHOSE: "a value of the caller's" });
+
+  const script = `trap 'echo saved; exit 7' USR1; echo "$WHOSE $TENURE_ISLAND $TENURE_EPOCH $PWD"; ${until("never")}`;
+  const job = ann.job(script);
+  await job.shows(`the worker's gpu1 1 ${fleet.shared}`);
+  job.child.kill("SIGUSR1");
+  expect(await job.done).toMatchObject({ code: 7, stdout: expect.stringMatching(/saved\n$/) });
+  expect(await fleet.claims()).toEqual([]);
+  expect(JSON.stringify(await fleet.events("JobOrdered"))).not.toContain("a value of the caller's");
+
+  const interrupted = ann.job(`trap 'echo stopped > stopped; exit' TERM; echo started; ${until("never")}`);
+  await interrupted.shows("started");
+  interrupted.child.kill("SIGINT");
+  expect((await interrupted.done).code).toBe(130);
+  expect(fleet.read("stopped")).toBe("stopped\n");
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("a gang spans hosts, and its first failure ends the others", async () => {
+  const fleet = await newFleet();
+  await Promise.all(["a", "b"].map((name) => fleet.host(name, { flags: ["--address", `${name}.example`] })));
+  const ann = await fleet.member("ann");
+
+  const meet = `echo "$NODE_RANK $MASTER_ADDR $TENURE_PEERS" > $TENURE_ISLAND`;
+  const script = `${meet}; [ $NODE_RANK = 0 ] || { ${until("a")}; exit 3; }; ${until("never")}`;
+  expect((await ann.job(script, "--islands", "2").done).code).toBe(3);
+  expect(fleet.read("a")).toBe("0 a.example a.example,b.example\n");
+  expect(fleet.read("b")).toBe("1 a.example a.example,b.example\n");
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("a worker drains, and a job whose folder the host lacks fails by saying so", async () => {
+  const fleet = await newFleet();
+  const gpu1 = await fleet.host("gpu1", { units: 2 });
+  const ann = await fleet.member("ann");
+  const running = ann.job(`echo started; ${until("go")}`);
+  await running.shows("started");
+
+  gpu1.worker.child.kill("SIGTERM");
+  await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toMatch(/drained/);
+  const unshared = join(ann.folder, "unshared");
+  mkdirSync(unshared);
+  const late = ann.startIn(unshared, "run", "--", "true");
+  await late.shows("waiting");
+  writeFileSync(join(fleet.shared, "go"), "");
+  expect((await running.done).code).toBe(0);
+  expect((await gpu1.worker.done).code).toBe(0);
+
+  rmdirSync(unshared);
+  await gpu1.startWorker();
+  const { code, stderr } = await late.done;
+  expect(stderr).toContain(`The worker on gpu1 has no folder ${unshared}. A job's working folder must be shared`);
+  expect(code).toBe(125);
+  expect(await fleet.claims()).toEqual([]);
+});
+
+test("a host has one worker, and one that follows a crash settles the job and does not run it again", async () => {
+  const fleet = await newFleet();
+  const gpu1 = await fleet.host("gpu1");
+  const ann = await fleet.member("ann");
+  const job = ann.job(`echo once >> runs; echo started; ${until("never")}`);
+  expect(await gpu1.run("worker")).toMatchObject({ code: 2, stderr: expect.stringContaining("already has a worker") });
+  await job.shows("started");
+
+  gpu1.worker.child.kill("SIGKILL");
+  await gpu1.worker.exited;
+  await gpu1.startWorker();
+  expect(await job.done).toMatchObject({ code: 125, stderr: expect.stringContaining("the worker on gpu1 stopped") });
+  expect(fleet.read("runs")).toBe("once\n");
+  expect(await fleet.claims()).toEqual([]);
+});

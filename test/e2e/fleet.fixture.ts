@@ -1,0 +1,94 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { identityOf, orThrow } from "@tenure/log";
+import { declareIsland } from "@tenure/runtime/claims";
+import { liveClaims } from "@tenure/runtime/core";
+import { enrolKey, foundFleet } from "@tenure/runtime/fleet";
+import { loadSecret, openRuntime, saveSettings } from "@tenure/runtime/open";
+import { history, status } from "@tenure/runtime/queries";
+import { expect, onTestFinished } from "vitest";
+import { freshStoreUrl, startStandIn } from "../esdb/index.ts";
+import { temporaryFolder } from "../support/folders.ts";
+import { COMMAND, newUser, start } from "../support/tenure.ts";
+
+/** For a process that a test will silence. Every other has a patience that no busy machine can use up. */
+export const SOON_MISSED = { TENURE_PATIENCE: "1500ms" };
+
+/** Sleeps until the file exists. */
+export const until = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
+
+export async function openAs({ env }) {
+  const runtime = await openRuntime({ env });
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= runtime.close());
+  onTestFinished(close);
+  return { ...runtime, close };
+}
+
+/** A founded store, with an administrator inside the test's process who enrols the others and looks on. */
+async function fleetOn(url, newLink) {
+  const shared = temporaryFolder();
+  const admin = await openAs(newUser({ TENURE_STORE: url, TENURE_HOST: "office" }));
+  await foundFleet(admin.log);
+
+  /** Someone who has joined, on a host of the same name, and works in the shared folder. */
+  async function member(name, env = {}, enrolling = {}) {
+    const link = await newLink();
+    const settings = { TENURE_HOST: name, TENURE_PULSE: "250ms", TENURE_PATIENCE: "10m", ...env };
+    const user = newUser({ TENURE_STORE: link.url, ...settings });
+    const { key } = identityOf(loadSecret(user.home));
+    saveSettings(user.home, { foundingKey: admin.log.key }, 0o600);
+    await enrolKey(admin.log, key, { name, ...enrolling });
+    const startIn = (cwd, ...args) => start(process.execPath, [COMMAND, ...args], { cwd, env: user.env });
+    const begin = (...args) => startIn(shared, ...args);
+    const job = (script, ...flags) => begin("run", ...flags, "--", "sh", "-c", script);
+    return { ...user, key, link, startIn, start: begin, run: (...args) => begin(...args).done, job };
+  }
+
+  /** A host with an island of the same name, and its worker. */
+  async function host(name, { env = {}, units = 1, flags = [] } = {}) {
+    const account = await member(name, env, { host: name });
+    const runtime = await openAs(account);
+    await declareIsland(runtime, { name, units, tags: [name] });
+    await runtime.close();
+    async function startWorker() {
+      const worker = account.startIn(account.folder, "worker", ...flags);
+      await worker.shows("is ready");
+      return worker;
+    }
+    return { ...account, startWorker, worker: await startWorker() };
+  }
+
+  async function events(type) {
+    const found = [];
+    for await (const event of history(admin)) if (event.type === type) found.push(event.data);
+    return found;
+  }
+
+  async function claims() {
+    await admin.fleet.catchUp();
+    return liveClaims(admin.fleet).map(({ island, claim }) => `${island} ${claim.stranded ? "stranded" : claim.state}`);
+  }
+
+  /** Waits until a process of this host has sent another `count` pulses. */
+  async function pulsesFrom(name, count = 1) {
+    const read = (after) => orThrow(admin.log.store.readAll({ after, prefixes: [`pulse-${name}-`], limit: 1000 }));
+    const { through } = await read(0);
+    await expect.poll(async () => (await read(through)).records.length).toBeGreaterThanOrEqual(count);
+  }
+
+  const read = (file) => (existsSync(join(shared, file)) ? readFileSync(join(shared, file), "utf8") : undefined);
+  return { admin, shared, member, host, events, claims, pulsesFrom, read, status: () => status(admin) };
+}
+
+/** On the real server, if the tests were given one. */
+export async function newFleet() {
+  const url = await freshStoreUrl();
+  return fleetOn(url, async () => ({ url }));
+}
+
+/** On the stand-in, where each member has a link of its own to cut. */
+export async function newFaultyFleet(options?) {
+  const standIn = await startStandIn(options);
+  return { ...(await fleetOn(standIn.url, () => standIn.newLink())), standIn };
+}
