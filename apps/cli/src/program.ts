@@ -2,8 +2,8 @@ import { Command } from "commander";
 import { addAuditCommands } from "./commands/audit/index.ts";
 import { addClaimCommands } from "./commands/claims/index.ts";
 import { addEvalCommands } from "./commands/evals/index.ts";
-import { addTaskCommands } from "./commands/tasks/index.ts";
 import { addFleetCommands } from "./commands/fleet/index.ts";
+import { addTaskCommands } from "./commands/tasks/index.ts";
 
 /** Set by the build, from the root's package.json. */
 declare const MANIFEST: { readonly description: string; readonly version: string };
