@@ -157,6 +157,10 @@ describe("a faulty suite", () => {
     },
   );
 
+  it("is told from a dataset", async () => {
+    expect(await refusalOf(load("question,answer\n", "sums.csv"))).toMatch("sums.csv: This is a dataset");
+  });
+
   it("has all its malformed parts named at once", async () => {
     const message = await refusalOf(load(SUITE.replace("2m", "soon").replace("0.80", "high")));
     expect(message.match(/^suite.yaml:\d+/gm)).toEqual(["suite.yaml:17", "suite.yaml:28"]);

@@ -5,6 +5,7 @@ import type { Eval, Suite } from "@tenure/evals/suite";
 import { LocatedDocument, readDocument } from "../documents/document.ts";
 import { defined } from "../documents/readers.ts";
 import { LIMITS } from "../limits.ts";
+import { refusal } from "../refusals.ts";
 import { checkReferences } from "./checks.ts";
 import { resolveEval } from "./evals.ts";
 import { suiteFile } from "./file.ts";
@@ -52,6 +53,9 @@ async function resolveSuite(document: LocatedDocument, folder: string, file?: st
 
 /** Reads a suite file and every row of its datasets. It rejects with a `TenureError` that names file, line and fix. */
 export async function loadSuite(file: string): Promise<Suite> {
+  if (/\.(csv|tsv|jsonl|ndjson)$/i.test(file)) {
+    throw refusal(file, undefined, "This is a dataset. Write a suite file that names it under `dataset`, and run that.");
+  }
   return resolveSuite(await readDocument(file), dirname(resolve(file)), resolve(file));
 }
 

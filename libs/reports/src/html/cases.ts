@@ -48,7 +48,7 @@ function caseOf(row: CaseRow, room: number): Markup {
   const gist = (causeOf(row) ?? row.response ?? "").slice(0, GIST_CHARACTERS);
   const sections = sectionsOf(row, room).map(([heading, text]) => markup`<dt>${heading}</dt><dd>${text}</dd>`);
   return markup`<details class="case" data-outcome="${outcome}" data-eval="${row.eval}" data-sample="${sample}" data-target="${target}" data-params="${formatParams(row.params)}" data-trial="${trial}">
-<summary><span class="badge ${outcome}">${outcome}</span> <span>${row.eval}/${sample}</span> <span>${variantOf(row)}</span> <span class="quiet">${gist}</span></summary>
+<summary><span class="badge ${outcome}">${outcome}</span> <span>${row.eval}/${sample}${trial > 0 && markup` <small>#${trial}</small>`}</span> <span>${variantOf(row)}</span> <span class="quiet">${gist}</span></summary>
 <dl>${sections}</dl><p class="quiet">${factsOf(row).join(" · ")}</p></details>\n`;
 }
 

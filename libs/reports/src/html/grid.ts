@@ -22,5 +22,5 @@ export function grid({ results }: Summary): Markup {
     return markup`<tr><th scope="row">${variantOf(own[0])}</th>${evals.map((name) => cell(byEval.get(name)))}</tr>\n`;
   });
   const head = evals.map((name) => markup`<th scope="col">${name}</th>`);
-  return markup`<div class="card"><table class="grid" style="--evals: ${evals.length}"><thead><tr><td></td>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
+  return markup`<div class="card"><table class="grid"><thead><tr><td></td>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
 }

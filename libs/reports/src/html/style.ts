@@ -49,8 +49,9 @@ thead th { color: var(--quiet); font-size: .85rem; }
 tbody tr { border-top: 1px solid var(--line); }
 .figure { text-align: right; white-space: nowrap; }
 #targets summary { margin: .6rem 0; color: var(--accent); }
-.grid td { width: calc(75% / var(--evals)); min-width: 8rem; padding: 3px; }
-.grid td, .grid thead th { text-align: center; }
+#grid .card { width: fit-content; max-width: 100%; }
+.grid tbody td { width: 14rem; min-width: 8rem; padding: 3px; }
+.grid tbody td, .grid thead th { text-align: center; }
 .grid tbody th { font-weight: 400; }
 .grid a { display: block; padding: .3rem .6rem; border-radius: 5px; color: inherit; text-decoration: none; }
 .grid a { background: color-mix(in srgb, var(--bar) calc(var(--rate) * 90%), transparent); }
