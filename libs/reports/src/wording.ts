@@ -43,7 +43,8 @@ export function headline({ totals }: Summary): string {
 export function caveatsOf({ run, status, targets }: Summary): string[] {
   const notes = targets.flatMap(({ target, note }) => (note === undefined ? [] : [`${target}: ${note}`]));
   if (status === "complete") return notes;
-  const advice = status === "running" ? "This run is still going." : `To finish it: tenure eval --resume ${shortId(run)}`;
+  const advice =
+    status === "running" ? "This run is still going." : `To finish it: tenure eval --resume ${shortId(run)}`;
   return [`Incomplete: pass rates leave out errored and pending cases. ${advice}`, ...notes];
 }
 

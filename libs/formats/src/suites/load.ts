@@ -54,7 +54,11 @@ async function resolveSuite(document: LocatedDocument, folder: string, file?: st
 /** Reads a suite file and every row of its datasets. It rejects with a `TenureError` that names file, line and fix. */
 export async function loadSuite(file: string): Promise<Suite> {
   if (/\.(csv|tsv|jsonl|ndjson)$/i.test(file)) {
-    throw refusal(file, undefined, "This is a dataset. Write a suite file that names it under `dataset`, and run that.");
+    throw refusal(
+      file,
+      undefined,
+      "This is a dataset. Write a suite file that names it under `dataset`, and run that.",
+    );
   }
   return resolveSuite(await readDocument(file), dirname(resolve(file)), resolve(file));
 }
