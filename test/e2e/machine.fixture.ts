@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { type FakeCard, fakeNvidiaSmi } from "../support/nvidia-smi.ts";
-import { newUser, start, type User } from "../support/tenure.ts";
+import { COMMAND, newUser, type Running, start, type User } from "../support/tenure.ts";
 
 export const IS_LINUX = process.platform === "linux";
 
@@ -34,6 +34,7 @@ function statOf(pid: number) {
 }
 
 export const stateOf = (pid: number) => statOf(pid)[0];
+export const parentOf = (pid: number) => Number(statOf(pid)[1]);
 export const isAlive = (pid: number) => ![undefined, "Z", "X"].includes(stateOf(pid));
 
 /** Waits for a job to write a pid to a file. That very process is killed if it outlives the test. */
@@ -62,3 +63,40 @@ export const eventsOf = async (user: User, type: string) =>
   (await user.history()).filter((event) => event.type === type).map((event) => event.data);
 
 export const firstIsland = async (user: Pick<User, "json">) => (await user.json("status")).islands[0];
+
+/** An interactive bash on a real terminal, which `script` provides. In it, `tenure` is the built command. */
+export function terminal(user: User) {
+  const tenure = user.write("bin/tenure", `#!/bin/sh\nexec '${process.execPath}' '${COMMAND}' "$@"`, 0o755);
+  const env = {
+    ...user.env,
+    PATH: `${dirname(tenure)}:${user.env.PATH}`,
+    SHELL: "/bin/sh",
+    TERM: "dumb",
+    HISTFILE: "",
+  };
+  const session = start("script", ["-qc", "exec bash --norc -i", "/dev/null"], { cwd: user.folder, env });
+  return { ...session, type: (keys: string) => session.child.stdin?.write(keys) };
+}
+
+const childrenOf = (parent: number) =>
+  readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => pid > 0 && parentOf(pid) === parent);
+
+/** The child of `tenure run` that ends the job if the wrapper dies. */
+export function watchdogOf(wrapper: Running) {
+  const isWatchdog = (pid: number) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("tenure-watchdog");
+  const [watchdog] = childrenOf(wrapper.child.pid as number).filter(isWatchdog);
+  if (watchdog === undefined) throw new Error("The wrapper has no watchdog.");
+  return watchdog;
+}
+
+/** Kills the wrapper, its watchdog and any `others` as if in one instant: none gets to act on another's death. */
+export async function killSupervisors(wrapper: Running, ...others: number[]) {
+  const victims = [watchdogOf(wrapper), ...others];
+  wrapper.child.kill("SIGSTOP");
+  await expect.poll(() => stateOf(wrapper.child.pid as number)).toBe("T");
+  for (const pid of victims) process.kill(pid, "SIGKILL");
+  wrapper.child.kill("SIGKILL");
+  await wrapper.exited;
+}

@@ -69,7 +69,12 @@ export function newUser(extraEnv: Record<string, string> = {}) {
     PATH: pathWithoutGpus(folder),
     ...extraEnv,
   };
-  const startCommand = (...args: string[]) => start(process.execPath, [COMMAND, ...args], { cwd: folder, env });
+  return userWith(folder, env, (args) => start(process.execPath, [COMMAND, ...args], { cwd: folder, env }));
+}
+
+/** A person whose commands `launch` starts. */
+export function userWith(folder: string, env: NodeJS.ProcessEnv, launch: (args: string[]) => Running) {
+  const startCommand = (...args: string[]) => launch(args);
   const run = (...args: string[]) => startCommand(...args).done;
 
   /** Runs a command that must succeed, and gives what it printed. */
@@ -81,7 +86,7 @@ export function newUser(extraEnv: Record<string, string> = {}) {
 
   return {
     folder,
-    home,
+    home: env.TENURE_HOME as string,
     env,
     start: startCommand,
     run,

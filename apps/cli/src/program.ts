@@ -3,6 +3,7 @@ import { addAuditCommands } from "./commands/audit/index.ts";
 import { addClaimCommands } from "./commands/claims/index.ts";
 import { addEvalCommands } from "./commands/evals/index.ts";
 import { addFleetCommands } from "./commands/fleet/index.ts";
+import { addMachineCommands } from "./commands/machine/index.ts";
 import { addTaskCommands } from "./commands/tasks/index.ts";
 
 /** Set by the build, from the root's package.json. */
@@ -13,6 +14,7 @@ const AREAS: readonly ((program: Command) => void)[] = [
   // One to a line.
   addEvalCommands,
   addClaimCommands,
+  addMachineCommands,
   addTaskCommands,
   addAuditCommands,
   addFleetCommands,

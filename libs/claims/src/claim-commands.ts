@@ -25,6 +25,14 @@ export const announceIsland =
       ? NOTHING
       : write({ type: "IslandAnnounced", data: inventory });
 
+export const drain =
+  (reason: string): IslandCommand =>
+  (island) =>
+    island.drained === reason ? NOTHING : write({ type: "IslandDrained", data: { reason } });
+
+export const resume: IslandCommand = (island) =>
+  island.drained === undefined ? NOTHING : write({ type: "IslandResumed", data: {} });
+
 /** Reserves the best of the offered units that are still free. */
 export const reserve =
   (offer: Offer, reservation: Omit<Reservation, "units">, now: number): IslandCommand =>
@@ -79,6 +87,17 @@ export const reap =
     return claim.state === "reserved"
       ? write({ type: "ClaimAbandoned", data: { claim: id, reason: evidence } })
       : write({ type: "ClaimReaped", data: { claim: id, epoch: claim.epoch, gone, cause, evidence } });
+  };
+
+/** Nothing runs on a reservation, so that ends at once. */
+export const revoke =
+  (id: string, reason: string, force: boolean): IslandCommand =>
+  (island) => {
+    const claim = claimOn(island, id);
+    if (!claim || (claim.revoked && !force)) return NOTHING;
+    return claim.state === "reserved"
+      ? write({ type: "ClaimAbandoned", data: { claim: id, reason } })
+      : write({ type: "ClaimRevoked", data: { claim: id, epoch: claim.epoch, reason, force } });
   };
 
 /** Records a stranding once, and again only when it has new survivors to name. */

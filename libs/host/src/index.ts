@@ -1,3 +1,4 @@
+export * from "./accounts.ts";
 export { nvidiaSmi } from "./gpus/nvidia-smi.ts";
 export * from "./gpus/probe.ts";
 export * from "./interrupt.ts";

@@ -39,6 +39,8 @@ export function failureOf(path: string, error: unknown): StoreFailure {
     case "io":
       return refused(`The disk failed while using ${path}. Check that it is not full or faulty, and try again.`);
     default:
-      return refused(`Cannot use the store ${path}: ${messageOf(error)}. Check the path and its permissions.`);
+      return refused(
+        `Cannot use the store ${path}: ${messageOf(error)}. Check the path and its permissions, or run \`tenure doctor\`.`,
+      );
   }
 }

@@ -18,7 +18,7 @@ export interface ClaimRequest {
 
 export type ClaimAnswer =
   /** The store has acknowledged every one of these. */
-  | { readonly kind: "Active"; readonly placements: readonly Placement[] }
+  | { readonly kind: "Active"; readonly placements: readonly Placement[]; readonly adopted?: boolean }
   /** Nothing is held, or whatever is will be given back. `worthAskingAgain` resolves when the answer may differ. */
   | { readonly kind: "Rejected"; readonly reason: string; worthAskingAgain(signal: AbortSignal): Promise<void> };
 

@@ -14,6 +14,12 @@ const numberThat = (holds: (value: number) => boolean, advice: string): ((text: 
   parserOf((text) => (text.trim() !== "" && holds(Number(text)) ? E.right(Number(text)) : E.left(advice)));
 
 export const duration = parserOf(parseDuration);
+export const positiveDuration = parserOf((text) =>
+  E.filterOrElse(
+    (ms: number) => ms > 0,
+    () => "Give a duration longer than 0.",
+  )(parseDuration(text)),
+);
 export const memory = parserOf(parseMemory);
 export const integer = numberThat(Number.isSafeInteger, "Give a whole number.");
 export const count = numberThat((n) => Number.isSafeInteger(n) && n >= 0, "Give a whole number from 0.");

@@ -93,7 +93,9 @@ export class LogClaimPipeline implements ClaimPipeline {
     const { sites, plan } = survey ? this.turns.outlookFor(waiter) : before;
     const worthAskingAgain = this.turns.nextChange();
     const turn = plan.turns.get(waiter.task);
-    const offers = this.lookout.offersFor(request, sites, turn, survey);
+    const adoptable = this.lookout.adoptable(request, sites, survey);
+    const adopted = adoptable.length > 0;
+    const offers = adopted ? adoptable : this.lookout.vetted(turn, sites, survey);
     if (offers.length < (waiter.needs.islands ?? 1)) {
       return turn?.kind === "go"
         ? this.soonAgain(whyWithheld(turn.offers, survey))
@@ -102,7 +104,7 @@ export class LogClaimPipeline implements ClaimPipeline {
 
     const result = await new Acquisition(this.context, this.giveBacks, request).run(offers);
     this.watch.claimed();
-    if (E.isRight(result)) return { kind: "Active", placements: result.right };
+    if (E.isRight(result)) return { kind: "Active", placements: result.right, ...(adopted && { adopted }) };
     const { kind, reason } = result.left;
     return kind === "lost" ? { kind: "Rejected", reason, worthAskingAgain } : this.noQuorum(reason);
   }

@@ -60,14 +60,16 @@ export class Lookout {
     await Promise.race([Promise.allSettled([this.underWay]), aborted(signal)]);
   }
 
-  /** The offers that may be taken up: of this host's GPUs, only those that `survey` found idle, or that are adopted. */
-  offersFor(request: ClaimRequest, sites: readonly Site[], turn: Turn | undefined, survey?: Survey): readonly Offer[] {
-    const { gpus, machine, clock } = this.context;
+  /** Adoption passes the queue by, since nobody in it could have those units. */
+  adoptable({ adopts, waiter }: ClaimRequest, sites: readonly Site[], survey: Survey | undefined): readonly Offer[] {
+    const { machine, clock } = this.context;
+    return adopts && survey ? adoptions(sites, waiter, machine.self, survey, clock.now()) : [];
+  }
+
+  /** The turn's offers that may be taken up: of this host's GPUs, only those that `survey` found idle. */
+  vetted(turn: Turn | undefined, sites: readonly Site[], survey: Survey | undefined): readonly Offer[] {
     const offers = turn?.kind === "go" ? turn.offers : [];
-    if (!gpus) return offers;
-    // Adoption passes the queue by, since nobody in it could have those units.
-    const adopted = request.adopts && survey ? adoptions(sites, request.waiter, machine.self, survey, clock.now()) : [];
-    if (adopted.length > 0) return adopted;
+    if (!this.context.gpus) return offers;
     const local = new Set(sites.filter((site) => this.isLocal(site)).map(({ id }) => id));
     return offers.flatMap((offer) => (local.has(offer.island) ? idlePartOf(offer, survey) : offer));
   }

@@ -58,6 +58,11 @@ export interface OpenOptions {
   readonly env?: Environment | undefined;
 }
 
+export function storeLocation({ store, env = process.env }: OpenOptions): string {
+  const home = homeFolder(env);
+  return store || env.TENURE_STORE || loadSettings(home, env).store || join(home, "log.db");
+}
+
 async function openStore(location: string, env: Environment): Promise<EventStore> {
   if (!isUrl(location)) return orThrow(openSqliteStore(location));
   const timeoutMs = env.TENURE_STORE_TIMEOUT ? positiveMs("TENURE_STORE_TIMEOUT", env.TENURE_STORE_TIMEOUT) : undefined;
@@ -79,7 +84,7 @@ export async function openRuntime({
   const identity = identityOf(loadSecret(home));
   const settings = loadSettings(home, env);
   const gpus = gpuAccessFrom(env, settings);
-  const location = given || env.TENURE_STORE || settings.store || join(home, "log.db");
+  const location = storeLocation({ store: given, env });
   const pinned = foundingKey ?? pinFor(settings, location);
   const timing = timingFrom(env, settings);
   const machine = localMachine(hostIdFrom(env));

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseDuration, TenureError } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
@@ -32,7 +32,7 @@ const FILE = "settings.json";
 /** Holds the settings for every user of this machine. */
 export const systemFolder = (env: Environment): string => env.TENURE_SYSTEM_DIR || "/etc/tenure";
 
-function settingsIn(folder: string): Settings {
+export function settingsIn(folder: string): Settings {
   const path = join(folder, FILE);
   if (!existsSync(path)) return {};
   const parsed = J.parse(readFileSync(path, "utf8"));
@@ -56,5 +56,6 @@ export function saveSettings(folder: string, changes: Settings, mode: number): v
     mode,
     flush: true,
   });
+  chmodSync(`${path}.new`, mode);
   renameSync(`${path}.new`, path);
 }

@@ -13,6 +13,8 @@ export interface Job extends JobSpec {
   readonly facts?: Readonly<Record<string, string>>;
   /** From SIGTERM to SIGKILL, when it has to be stopped. */
   readonly graceMs?: number | undefined;
+  /** Sent before that SIGTERM. */
+  readonly stopSignal?: NodeJS.Signals | undefined;
   /** One that was started ahead for this job, to shorten the gap between a grant and the work. */
   readonly guard?: Guard | undefined;
   /** Called just before the command starts. */
@@ -43,6 +45,7 @@ export async function runJob(
       exit = await scoped(signal, (stop) => Promise.race([guard.exit, aborted(stop).then(() => undefined)]));
     }
   } finally {
+    if (!exit && job.stopSignal) guard.signal(job.stopSignal);
     // What a job with units leaves behind is evicted by their release.
     if (!exit || !placement) await machine.evict(guard.occupant, exit ? 0 : (job.graceMs ?? STOP_GRACE_MS));
   }

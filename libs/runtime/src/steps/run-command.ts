@@ -9,6 +9,10 @@ export interface CommandRequest extends Job {
   readonly needs: Needs;
   readonly priority?: number | undefined;
   readonly timeLimitMs?: number | undefined;
+  /** The name of its one step. */
+  readonly step?: string;
+  /** No other host will do. */
+  readonly staysHere?: boolean;
 }
 
 export interface CommandResult {
@@ -26,10 +30,10 @@ export async function runCommand(
   request: CommandRequest,
   options: StepOptions,
 ): Promise<CommandResult> {
-  const { command, cwd, needs, priority, timeLimitMs } = request;
-  if (options.waitMs === undefined) await refuseImpossible(context, needs);
+  const { command, cwd, needs, priority, timeLimitMs, step = "run", staysHere = false } = request;
+  if (options.waitMs === undefined) await refuseImpossible(context, needs, !staysHere);
   const name = formatCommand(command).slice(0, MAX_NAME_LENGTH);
-  const steps = [{ name: "run", run: command, needs, timeLimitMs }];
+  const steps = [{ name: step, run: command, needs, timeLimitMs }];
 
   // Started ahead, so that little lies between the grant and the work.
   let spare: Guard | undefined = await context.machine.startGuard(request);
@@ -44,7 +48,7 @@ export async function runCommand(
     return workEndOf(exit);
   };
   try {
-    const chain = await startTask(context, { kind: "command", name, steps, cwd, priority });
+    const chain = await startTask(context, { kind: staysHere ? "claim" : "command", name, steps, cwd, priority });
     const end = await runStep(context, chain, work, options);
     return { task: chain.id, end, exit };
   } finally {

@@ -1,9 +1,10 @@
 import { TenureError } from "@tenure/contracts";
 import { relaySignals } from "@tenure/host";
-import { type CommandResult, runCommand } from "@tenure/runtime/steps";
+import type { Runtime } from "@tenure/runtime/open";
+import { type CommandResult, type Job, runCommand, type StepOptions } from "@tenure/runtime/steps";
 import { EXIT, exitCodeOfSignal, reportFailure } from "../../shell/exit.ts";
 import { type NeedsFlags, needsOf } from "../../shell/flags.ts";
-import type { Handler } from "../../shell/handler.ts";
+import type { Handler, StoreFlag } from "../../shell/handler.ts";
 import { catchInterrupts } from "../../shell/interrupts.ts";
 import { say } from "../../shell/output.ts";
 import { withRuntime } from "../../shell/session.ts";
@@ -29,37 +30,37 @@ function exitCodeOf({ end, exit }: CommandResult): number {
   return end.kind === "timed-out" ? EXIT.timeLimit : EXIT.ownFailure;
 }
 
-export const run: Handler<RunFlags> = async (command, flags) => {
+type Launch = (runtime: Runtime, job: Job, options: StepOptions) => Promise<CommandResult>;
+
+/** Runs a command on this terminal, and gives the exit code to pass on. */
+export async function inForeground(
+  command: readonly string[],
+  flags: RunFlags & StoreFlag,
+  launch: Launch,
+): Promise<number> {
   // Once the job runs here, signals are its own to answer, as if Tenure were not there.
   const relays: (() => void)[] = [];
   const interrupts = catchInterrupts(() => relays.length > 0);
+  const options: StepOptions = {
+    signal: interrupts.signal,
+    waitMs: flags.wait,
+    onWaiting: flags.quiet ? undefined : (reason) => say(`waiting: ${reason}`),
+    onProblem: say,
+  };
   try {
-    const result = await withRuntime(flags, (runtime) =>
-      runCommand(
-        runtime,
-        {
-          command,
-          cwd: process.cwd(),
-          output: "inherit",
-          needs: needsOf(flags),
-          priority: flags.priority,
-          timeLimitMs: flags.timeLimit,
-          graceMs: flags.grace,
-          onStart: (guard) => relays.push(relaySignals(guard)),
-          onRemoteStart: ({ host, signal }) => {
-            if (!flags.quiet) say(`running on ${host}`);
-            for (const name of ["SIGUSR1", "SIGUSR2"] as const) process.on(name, () => signal(name));
-          },
-          onRemoteOutput: (chunk) => process.stdout.write(chunk),
-        },
-        {
-          signal: interrupts.signal,
-          waitMs: flags.wait,
-          onWaiting: flags.quiet ? undefined : (reason) => say(`waiting: ${reason}`),
-          onProblem: say,
-        },
-      ),
-    );
+    const job: Job = {
+      command,
+      cwd: process.cwd(),
+      output: "inherit",
+      graceMs: flags.grace,
+      onStart: (guard) => relays.push(relaySignals(guard)),
+      onRemoteStart: ({ host, signal }) => {
+        if (!flags.quiet) say(`running on ${host}`);
+        for (const name of ["SIGUSR1", "SIGUSR2"] as const) process.on(name, () => signal(name));
+      },
+      onRemoteOutput: (chunk) => process.stdout.write(chunk),
+    };
+    const result = await withRuntime(flags, (runtime) => launch(runtime, job, options));
     return interrupts.exitCode() ?? exitCodeOf(result);
   } catch (thrown) {
     const code = reportFailure(thrown);
@@ -67,4 +68,13 @@ export const run: Handler<RunFlags> = async (command, flags) => {
   } finally {
     for (const stop of relays) stop();
   }
-};
+}
+
+export const run: Handler<RunFlags> = (command, flags) =>
+  inForeground(command, flags, (runtime, job, options) =>
+    runCommand(
+      runtime,
+      { ...job, needs: needsOf(flags), priority: flags.priority, timeLimitMs: flags.timeLimit },
+      options,
+    ),
+  );

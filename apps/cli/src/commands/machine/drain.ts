@@ -1,0 +1,19 @@
+import { plural } from "@tenure/contracts";
+import { drainIsland, resumeIsland } from "@tenure/runtime/machine";
+import type { Handler } from "../../shell/handler.ts";
+import { print } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+
+export const drain: Handler<{ readonly reason?: string }> = ([name = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    const { id, island } = await drainIsland(runtime, name, flags.reason ?? "");
+    const left =
+      island.claims.length === 0 ? "Nothing runs on it" : `It still has ${plural(island.claims.length, "claim")}`;
+    await print(`Island ${id} takes no new claims. ${left}.`);
+  });
+
+export const resume: Handler<object> = ([name = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    const { id } = await resumeIsland(runtime, name);
+    await print(`Island ${id} takes claims again.`);
+  });

@@ -1,0 +1,50 @@
+import { printable, shortId } from "@tenure/contracts";
+import type { Reaping } from "@tenure/runtime/claims";
+import { type Ending, reapHost, releaseClaim, revokeClaim } from "@tenure/runtime/machine";
+import { EXIT } from "../../shell/exit.ts";
+import type { JsonFlag } from "../../shell/flags.ts";
+import type { Handler } from "../../shell/handler.ts";
+import { print, printJson } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+
+const REMEDY = "Their owner or root can end them with `tenure reap`.";
+
+async function report(ending: Ending, { json }: JsonFlag): Promise<number> {
+  const [code, text] = (
+    {
+      freed: [EXIT.ok, "has ended, and its units are free."],
+      "already-ended": [EXIT.ok, "had already ended."],
+      ordered: [EXIT.incomplete, "has been ordered to end. It holds its units until its holder or its host acts."],
+      stranded: [EXIT.failed, `is stranded: ${ending.why}. ${REMEDY}`],
+    } as const
+  )[ending.outcome];
+  await (json ? printJson(ending) : print(printable(`Claim ${shortId(ending.claim)} on ${ending.island} ${text}`)));
+  return code;
+}
+
+export const release: Handler<JsonFlag> = ([claim = ""], flags) =>
+  withRuntime(flags, async (runtime) => report(await releaseClaim(runtime, claim), flags));
+
+interface RevokeFlags extends JsonFlag {
+  readonly reason: string;
+  readonly force?: boolean;
+}
+
+export const revoke: Handler<RevokeFlags> = ([claim = ""], flags) =>
+  withRuntime(flags, async (runtime) =>
+    report(await revokeClaim(runtime, claim, flags.reason, flags.force ?? false), flags),
+  );
+
+function describe({ claim, island, evidence, result }: Reaping): string {
+  const name = `claim ${shortId(claim)} on ${island}`;
+  if (result.kind === "freed") return `Freed ${name}: ${evidence}.`;
+  return `Could not free ${name}: ${result.why}${result.kind === "stranded" ? `. ${REMEDY}` : ""}`;
+}
+
+export const reap: Handler<JsonFlag> = (_args, flags) =>
+  withRuntime(flags, async (runtime) => {
+    const reapings = await reapHost(runtime);
+    if (flags.json) await printJson(reapings);
+    else await print(printable(reapings.map(describe).join("\n") || "Nothing to reap."));
+    return reapings.every(({ result }) => result.kind === "freed") ? EXIT.ok : EXIT.failed;
+  });

@@ -1,0 +1,20 @@
+import { drain, type Island, type IslandCommand, resume } from "@tenure/claims";
+import { accepted } from "@tenure/log";
+import { type Context, changeIsland, resolveId } from "../core/index.ts";
+
+export interface NamedIsland {
+  readonly id: string;
+  readonly island: Island;
+}
+
+async function administer(context: Context, typed: string, command: IslandCommand): Promise<NamedIsland> {
+  const { id } = resolveId(context.fleet, context.log.key, typed, ["island"]);
+  return { id, island: accepted(await changeIsland(context, id, command)) };
+}
+
+/** Closes an island to new claims. Those that hold units keep them. */
+export const drainIsland = (context: Context, typed: string, reason: string): Promise<NamedIsland> =>
+  administer(context, typed, drain(reason));
+
+export const resumeIsland = (context: Context, typed: string): Promise<NamedIsland> =>
+  administer(context, typed, resume);

@@ -1,0 +1,95 @@
+import { type Claim, claimOn, islandAggregate, release, revoke } from "@tenure/claims";
+import { shortId, TenureError } from "@tenure/contracts";
+import { accepted } from "@tenure/log";
+import { type Reaper, type Reaping, STOP_GRACE_MS } from "../claims/index.ts";
+import { type Context, changeIsland, resolveId, scoped, watchFleet } from "../core/index.ts";
+import { localGpuIslands, shrugOff, surveyGpus } from "../gpus/index.ts";
+
+/** Long enough for a holder to stop a job that uses all of its grace. */
+const HOLDER_PATIENCE_MS = STOP_GRACE_MS + 3000;
+
+export interface ReapingContext extends Context {
+  readonly reaper: Reaper;
+}
+
+export interface Ending {
+  readonly claim: string;
+  readonly island: string;
+  /** `ordered`: the order is in the log, and neither the holder nor the host has acted on it yet. */
+  readonly outcome: "freed" | "already-ended" | "ordered" | "stranded";
+  /** Why it is stranded. */
+  readonly why?: string | undefined;
+}
+
+/** Frees what dead holders have left on this host, and whatever else should have ended. */
+export async function reapHost(context: ReapingContext): Promise<Reaping[]> {
+  await context.fleet.catchUp();
+  const reapings = await context.reaper.sweep();
+  if (localGpuIslands(context).length > 0) await surveyGpus(context, context.log.closed).catch(shrugOff);
+  return reapings;
+}
+
+interface Target {
+  readonly id: string;
+  readonly island: string;
+  /** The claim as last read, unless it has ended. */
+  current(): Claim | undefined;
+}
+
+function targetOf({ fleet, log }: Context, typed: string): Target {
+  const { id, island } = resolveId(fleet, log.key, typed, ["claim"]);
+  return { id, island, current: () => claimOn(fleet.peek(islandAggregate, island) ?? islandAggregate.initial, id) };
+}
+
+async function mustManage({ log }: Context, claim: Claim): Promise<void> {
+  if (claim.key === log.key || (await log.enrol()).role === "administrator") return;
+  throw new TenureError(
+    "failed",
+    `Claim ${shortId(claim.claim)} belongs to ${claim.holder.user}. Only they or an administrator may end it.`,
+  );
+}
+
+/** Leaves an ordered claim to its holder if that can act, since it knows its job's grace. Then reaps it here. */
+async function awaitEnd(context: ReapingContext, { id, island, current }: Target): Promise<Ending> {
+  const { clock, machine } = context;
+  const ordered = current();
+  const presence = ordered && ordered.heldUntil === undefined ? machine.presenceOf(ordered.holder) : "gone";
+  if (!ordered?.stranded && (presence === "alive" || presence === "unseen")) {
+    await scoped(undefined, (patience, giveUp) => {
+      clock.sleep(HOLDER_PATIENCE_MS, patience).then(giveUp);
+      return watchFleet(context, patience, () => (current() ? undefined : true));
+    });
+  }
+  if (current()) await reapHost(context);
+  const left = current();
+  if (!left) return { claim: id, island, outcome: "freed" };
+  return { claim: id, island, outcome: left.stranded ? "stranded" : "ordered", why: left.stranded?.why };
+}
+
+/** Orders a claim's end, and waits for it. With `force` it frees the units at once, whatever still runs on them. */
+export async function revokeClaim(
+  context: ReapingContext,
+  typed: string,
+  reason: string,
+  force: boolean,
+): Promise<Ending> {
+  if (reason.trim() === "")
+    throw new TenureError("input", "Give a reason: the holder is told it, and the log keeps it.");
+  const target = targetOf(context, typed);
+  const claim = target.current();
+  if (!claim) return { claim: target.id, island: target.island, outcome: "already-ended" };
+  await mustManage(context, claim);
+  accepted(await changeIsland(context, target.island, revoke(target.id, reason, force)));
+  return awaitEnd(context, target);
+}
+
+/** Gives a claim back. Anything that runs under it is ended first. */
+export async function releaseClaim(context: ReapingContext, typed: string): Promise<Ending> {
+  const { log, machine } = context;
+  const { id, island, current } = targetOf(context, typed);
+  const reason = `released by ${machine.self.user}`;
+  const claim = current();
+  if (claim?.heldUntil === undefined || claim.key !== log.key) return revokeClaim(context, id, reason, false);
+  accepted(await changeIsland(context, island, release(id, machine.self, [], reason)));
+  return { claim: id, island, outcome: "freed" };
+}

@@ -1,0 +1,151 @@
+import { chmodSync, chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fakeNvidiaSmi } from "../support/nvidia-smi.ts";
+import { newUser, ROOT, start, type User, userWith } from "../support/tenure.ts";
+import {
+  eventsOf,
+  firstIsland,
+  IS_LINUX,
+  isAlive,
+  killSupervisors,
+  nameSurvivors,
+  pidIn,
+  runningJob,
+} from "./machine.fixture.ts";
+
+// Numeric ids need no accounts. Tenure then shows the number as the user's name.
+const TEAM = 61000;
+const [ADA, BEN, GUEST] = [61001, 61002, 61003];
+
+describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
+  "several Unix users on one machine (needs root on Linux)",
+  () => {
+    // Node and the checkout may lie under a home folder that other users cannot enter.
+    let installed = "";
+    beforeAll(() => {
+      installed = mkdtempSync(join(tmpdir(), "tenure-"));
+      chmodSync(installed, 0o755);
+      for (const part of ["bin", "dist", "package.json"]) {
+        cpSync(join(ROOT, part), join(installed, part), { recursive: true, dereference: true });
+      }
+      cpSync(process.execPath, join(installed, "node"), { dereference: true });
+    });
+    afterAll(() => rmSync(installed, { recursive: true, force: true }));
+
+    async function sharedMachine(...flags: string[]) {
+      const smi = fakeNvidiaSmi([{}]);
+      const root = newUser({ ...smi.env, TENURE_HOST: "box" });
+      chmodSync(root.folder, 0o755);
+      const said = await root.ok("init", "--shared", "--group", String(TEAM), ...flags);
+
+      function person(uid: number, gid = TEAM): User {
+        const folder = join(root.folder, String(uid));
+        mkdirSync(folder);
+        chownSync(folder, uid, gid);
+        const env = { ...root.env, HOME: folder, TENURE_HOME: join(folder, ".home") };
+        const command = [join(installed, "node"), join(installed, "bin/tenure.js")] as const;
+        return userWith(folder, env, (args) =>
+          start(command[0], [command[1], ...args], { cwd: folder, env, uid, gid }),
+        );
+      }
+      return { smi, root, said, person, ada: person(ADA), ben: person(BEN) };
+    }
+
+    test("after one command each has a key and runs jobs as themselves, and only an administrator ends another's", async () => {
+      const { root, ada, ben, said } = await sharedMachine();
+      expect(said).toMatch(/Administered by: root\.\nGPU islands: box-h100/);
+      expect(statSync(join(root.folder, ".system/store/log.db"))).toMatchObject({ gid: TEAM, mode: 0o100660 });
+
+      const { wrapper, pid } = await runningJob(ada, ["--gpus", "1"]);
+      const waiter = ben.start("run", "--gpus", "1", "--", "id", "-u");
+      await waiter.shows(`${ADA} holds box-h100[0]`);
+      const [{ id }] = (await firstIsland(ben)).claims;
+      for (const attempt of [
+        ["release", id],
+        ["revoke", id, "--reason", "mine", "--force"],
+        ["island", "drain", "box-h100"],
+      ]) {
+        expect(await ben.run(...attempt)).toMatchObject({ code: 1, stderr: expect.stringContaining("administrator") });
+      }
+      expect(isAlive(pid)).toBe(true);
+
+      expect(await root.ok("release", id)).toContain("its units are free");
+      expect(await wrapper.done).toMatchObject({ code: 125, stderr: expect.stringContaining("released by root") });
+      expect(await waiter.done).toMatchObject({ code: 0, stdout: `${BEN}\n` });
+      expect((await eventsOf(root, "KeyEnrolled")).map(({ name }) => name)).toEqual([`${ADA}`, `${BEN}`]);
+    });
+
+    test.each(["their owner", "root"])(
+      "another user's survivors leave a claim stranded until %s reaps",
+      async (who) => {
+        const { root, ada, ben } = await sharedMachine();
+        const { wrapper } = await runningJob(
+          ada,
+          ["--gpus", "1"],
+          "setsid sh -c 'echo $$ > daemon.pid; exec sleep 600' &\n:",
+        );
+        const daemon = await pidIn(ada, "daemon.pid");
+        await killSupervisors(wrapper);
+
+        const waiter = ben.start("run", "--gpus", "1", "--", "sh", "-c", nameSurvivors(daemon));
+        await waiter.shows("stranded claim");
+        const naming = expect.stringContaining(`sleep (pid ${daemon}, ${ADA})`);
+        expect(await ben.run("reap")).toMatchObject({ code: 1, stdout: naming });
+        expect((await firstIsland(ben)).claims).toMatchObject([{ stranded: true, strandedBecause: naming }]);
+        expect(await ben.run("doctor")).toMatchObject({
+          code: 1,
+          stdout: expect.stringContaining(`as ${ADA} or root`),
+        });
+
+        await (who === "root" ? root : ada).ok("reap");
+        expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
+      },
+    );
+
+    test("only its owner can adopt unclaimed use", async () => {
+      const { smi, ada, ben } = await sharedMachine();
+      smi.use(0, start("sleep", ["600"], { uid: ADA, gid: TEAM }).child.pid as number);
+      const hold = ["hold", "--gpus", "1", "--for", "1h", "--detach", "--wait", "0"];
+      expect(await ben.run(...hold)).toMatchObject({
+        code: 3,
+        stderr: expect.stringContaining(`${ADA} uses box-h100[0]`),
+      });
+      expect(await ada.run(...hold)).toMatchObject({ code: 0, stderr: expect.stringContaining("adopted") });
+    });
+
+    test("someone outside the group is told how to get in, unless everyone is admitted", async () => {
+      const { root, ada, person } = await sharedMachine();
+      const guest = person(GUEST, GUEST);
+      expect(await guest.run("status")).toMatchObject({ code: 1, stderr: expect.stringContaining("tenure doctor") });
+      expect(await guest.run("doctor")).toMatchObject({
+        code: 1,
+        stdout: expect.stringContaining(`usermod -aG ${TEAM} ${GUEST}`),
+      });
+      expect(await ada.run("init", "--shared")).toMatchObject({ code: 1, stderr: expect.stringContaining("sudo") });
+
+      await root.ok("init", "--shared", "--everyone");
+      expect(await guest.ok("run", "--gpus", "1", "--", "id", "-u")).toBe(`${GUEST}\n`);
+      expect(await ada.json("doctor")).toMatchObject({ ok: true });
+      expect(await ada.run("doctor", "--store", "own.db")).toMatchObject({
+        code: 1,
+        stdout: expect.stringContaining("the others cannot see your claims"),
+      });
+    });
+  },
+);
+
+test("a folder that holds other files, or that others cannot reach, is not shared", async () => {
+  const user = newUser();
+  const share = (store: string) =>
+    user.run("init", "--shared", "--group", String(process.getgid?.()), "--store", store);
+  expect(await share("a/b/log.db")).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot enter") });
+  chmodSync(user.folder, 0o755);
+  user.write("work/notes.txt", "");
+  expect(await share("work/log.db")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/notes.txt|cannot enter/),
+  });
+  expect(existsSync(join(user.folder, ".system/settings.json"))).toBe(false);
+});
