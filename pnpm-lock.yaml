@@ -384,6 +384,9 @@ importers:
       '@tenure/evals':
         specifier: workspace:*
         version: link:../libs/evals
+      '@tenure/formats':
+        specifier: workspace:*
+        version: link:../libs/formats
       '@tenure/host':
         specifier: workspace:*
         version: link:../libs/host

@@ -97,7 +97,7 @@ function whyNotStep(entry: Read<typeof StepEntry>): string | undefined {
   }
   if (!forEach && (join || entry.parallel)) return "`join` and `parallel` belong with `forEach`. Add that.";
   if (Array.isArray(forEach) && typeof join === "object" && join.atLeast > forEach.length) {
-    return `The join needs ${join.atLeast} successes, and there are only ${forEach.length} items. Ask for fewer.`;
+    return `The join needs ${join.atLeast} successes, and the list has only ${forEach.length}. Ask for fewer.`;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, type Survivor } from "@tenure/contracts";
 import type { Sighting } from "../machine.ts";
-import { type Census, type GuardOccupant, identityOf, type Proof, takeCensus } from "./members.ts";
+import { type Census, type GuardOccupant, identityOf, type Proof, takeCensus, withDescendants } from "./members.ts";
 import { type ProcessDetails, type ProcessTable, sendSignal } from "./table.ts";
 import { userName } from "./users.ts";
 
@@ -44,6 +44,13 @@ function signalMember(table: ProcessTable, member: ProcessDetails, signal: NodeJ
   if (member.state === "stopped") sendSignal(member.pid, "SIGCONT");
 }
 
+/** A script whose command is ended before the script itself would go on to its next one. */
+function parentsFirst(members: readonly ProcessDetails[]): ProcessDetails[] {
+  const pids = new Set(members.map(({ pid }) => pid));
+  const roots = members.filter(({ parent }) => !pids.has(parent));
+  return [...new Set([...withDescendants(roots, members), ...members])];
+}
+
 /** Asks each process once. What a process starts after it was asked is its clean-up, and is left to finish. */
 function politeAsker(table: ProcessTable): (members: readonly ProcessDetails[]) => void {
   const asked = new Set<string>();
@@ -71,7 +78,9 @@ export async function evictFrom(
   for (let pauseMs = 1; !isEmpty(found); pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
     const now = performance.now();
     // A command run from inside the job is one of its members, and must live to report.
-    const targets = found.members.filter(({ pid }) => pid !== process.pid && sendSignal(pid, 0) !== "refused");
+    const targets = parentsFirst(found.members).filter(
+      ({ pid }) => pid !== process.pid && sendSignal(pid, 0) !== "refused",
+    );
     if (targets.length > 0) lastTargetAt = now;
     if (now - lastTargetAt > WATCH_PATIENCE_MS || now - firstKillAt > KILL_PATIENCE_MS) break;
     if (now < killAt) ask(targets);

@@ -17,6 +17,17 @@ describe("a guard", () => {
     expect(existsSync(join(cwd, "ran"))).toBe(false);
   });
 
+  test("has its script ended before the script's command, so that the next command never starts", async () => {
+    const { guard, cwd, output } = await start();
+    guard.open(["sh", "-c", "sh -c 'for i in 1 2 3 4 5 6 7 8; do sleep 600 & done; echo up; wait'; : > went-on"], {});
+    await expect.poll(output).toBe("up\n");
+    await machine.evict(guard.occupant, 60_000);
+    expect([await guard.exit, existsSync(join(cwd, "went-on"))]).toEqual([
+      { kind: "signalled", signal: "SIGTERM" },
+      false,
+    ]);
+  });
+
   test("passes any arguments and values exactly", async () => {
     const awkward = fc.constantFrom("'", '"', "\n", "\\", "$(id)", "`", " ", "}", "\u0081", "ā", "*", "-");
     const text = fc.string({ unit: fc.oneof(awkward, fc.string({ unit: "binary", maxLength: 3 })) });

@@ -22,7 +22,8 @@ type Identity = Pick<ProcessEntry, "pid" | "started">;
 
 export const identityOf = ({ pid, started }: Identity): string => `${pid}/${started}`;
 
-function withDescendants(roots: readonly ProcessDetails[], all: readonly ProcessDetails[]): Set<ProcessDetails> {
+/** Each comes after its parent, unless it is a root. */
+export function withDescendants(roots: readonly ProcessDetails[], all: readonly ProcessDetails[]): Set<ProcessDetails> {
   const children = new Map<number, ProcessDetails[]>();
   for (const each of all) {
     if (!children.get(each.parent)?.push(each)) children.set(each.parent, [each]);

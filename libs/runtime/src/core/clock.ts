@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "@tenure/contracts";
 
 /** Node fires a longer timer at once. */
@@ -30,6 +31,8 @@ export async function scoped<A>(
   work: (signal: AbortSignal, abort: (reason?: unknown) => void) => Promise<A>,
 ): Promise<A> {
   const controller = new AbortController();
+  // Any number of children may work under one scope.
+  setMaxListeners(0, controller.signal);
   const follow = (): void => controller.abort(parent?.reason);
   if (parent?.aborted) follow();
   parent?.addEventListener("abort", follow);

@@ -2,7 +2,7 @@ import { hostAggregate, islandAggregate } from "@tenure/claims";
 import { printable, TenureError } from "@tenure/contracts";
 import type { View } from "@tenure/log";
 import type { Task } from "@tenure/workflow";
-import { type ClaimRow, liveClaims, TABLES, tasksEverOf } from "./fleet.ts";
+import { type ClaimRow, liveClaims, TABLES, tasksEverOf, tasksOf } from "./fleet.ts";
 
 /** Something that a user can name. A run is a task of kind `eval`. */
 export type Subject =
@@ -49,4 +49,12 @@ export function resolveId<Kind extends Subject["kind"]>(
   if (typed === "last") throw new TenureError("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
   const hint = `\`tenure ${LISTED_BY[kinds[0]]}\` lists them.`;
   throw new TenureError("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
+}
+
+/** As `resolveId`, but a workflow's name also stands for the latest one of that name that `key` has submitted. */
+export function resolveTask(view: View, key: string, typed: string): Extract<Subject, { kind: "task" }> {
+  const isNamed = ([, { spec, submitter }]: [string, Task]): boolean =>
+    spec.kind === "workflow" && spec.name === typed && submitter.key === key;
+  const [id = typed] = tasksOf(view).find(isNamed) ?? [];
+  return resolveId(view, key, id, ["task"]);
 }

@@ -15,21 +15,29 @@ export interface Destinations {
   readonly title?: string | undefined;
 }
 
+export interface TaskOutput extends Output {
+  /** Takes what a job on another host printed, which is in `output-<task>` already. */
+  onRelayed(chunk: Uint8Array): void;
+}
+
 /** Opens the output of a live task. Close it before the step's end is recorded, so that a follower misses nothing. */
-export function openOutput(context: Context, task: string, { files, echo, shared, title }: Destinations): Output {
+export function openOutput(context: Context, task: string, { files, echo, shared, title }: Destinations): TaskOutput {
   const term = context.fleet.peek(taskAggregate, task)?.term ?? 0;
-  const outputs = [
-    ...(files ? [files.open(task, term)] : []),
-    ...(shared ? [new SharedOutput(context, task, term, redactor(shared.env).text)] : []),
-  ];
-  if (title) for (const output of outputs) output.onChunk(Buffer.from(title));
+  const file = files?.open(task, term);
+  const stream = shared && new SharedOutput(context, task, term, redactor(shared.env).text);
+  if (title) for (const kept of [file, stream]) kept?.onChunk(Buffer.from(title));
+  const onRelayed = (chunk: Uint8Array): void => {
+    file?.onChunk(chunk);
+    echo?.(chunk);
+  };
   return {
+    onRelayed,
     onChunk: (chunk) => {
-      for (const output of outputs) output.onChunk(chunk);
-      echo?.(chunk);
+      stream?.onChunk(chunk);
+      onRelayed(chunk);
     },
     close: async () => {
-      await Promise.all(outputs.map((output) => output.close()));
+      await Promise.all([file?.close(), stream?.close()]);
     },
   };
 }
@@ -39,7 +47,7 @@ export async function withOutput<A>(
   context: Context,
   task: string,
   destinations: Destinations,
-  work: (output: Output) => Promise<A>,
+  work: (output: TaskOutput) => Promise<A>,
 ): Promise<A> {
   const output = openOutput(context, task, destinations);
   try {

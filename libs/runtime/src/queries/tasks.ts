@@ -12,7 +12,7 @@ import {
   taskAggregate,
 } from "@tenure/workflow";
 import * as t from "io-ts";
-import { type Context, childrenOf, fleetAt, resolveId, tasksOf } from "../core/index.ts";
+import { type Context, childrenOf, fleetAt, resolveTask, tasksOf } from "../core/index.ts";
 import { Attempt, courseOf, Rewind } from "./attempts.ts";
 
 const orNull = t.union([t.string, t.null]);
@@ -122,7 +122,7 @@ export async function tasks(context: Context, at?: Moment): Promise<TaskRow[]> {
 
 export async function taskDetail(context: Context, typed: string, at?: Moment): Promise<TaskDetail> {
   const view = await fleetAt(context, at);
-  const { id, task } = resolveId(view, context.log.key, typed, ["task"]);
+  const { id, task } = resolveTask(view, context.log.key, typed);
   const chain = context.log.replay(streamProjection(taskAggregate, id));
   return {
     ...observedRow(context, id, task, at),

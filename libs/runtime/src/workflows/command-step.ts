@@ -1,7 +1,7 @@
 import { type Placement, TenureError } from "@tenure/contracts";
 import { inputsOf, type Step, type StepResult, type Variables } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
-import { type Output, withOutput } from "../output/index.ts";
+import { type TaskOutput, withOutput } from "../output/index.ts";
 import { runMembers, type WorkEnd, workEndOf } from "../steps/index.ts";
 import type { Drive } from "./drive.ts";
 
@@ -13,7 +13,7 @@ export function variablesOf({ chain, inherited }: Drive, step: Step, results: re
 export function withStepOutput<A>(
   { context, chain, options }: Drive,
   heading: string,
-  work: (output: Output) => Promise<A>,
+  work: (output: TaskOutput) => Promise<A>,
 ): Promise<A> {
   const title = chain.task.spec.steps.length > 1 ? `--- ${heading}\n` : undefined;
   return withOutput(context, chain.id, { ...options.output, title }, work);
@@ -23,7 +23,7 @@ export interface Launch {
   readonly command: readonly string[];
   readonly variables: Variables;
   readonly placements: readonly Placement[];
-  readonly output: Output;
+  readonly output: TaskOutput;
 }
 
 const isElsewhere = ({ context }: Drive, placements: readonly Placement[]): boolean =>
@@ -32,12 +32,13 @@ const isElsewhere = ({ context }: Drive, placements: readonly Placement[]): bool
 /** Runs one of the task's commands. One that cannot be started, or is lost track of, has failed. */
 export async function launch(drive: Drive, what: Launch, signal: AbortSignal): Promise<WorkEnd> {
   const { command, variables, placements, output } = what;
+  const { cwd } = drive.chain.task.spec;
   let mayHaveStarted = isElsewhere(drive, placements);
   const onStart = (): void => {
     mayHaveStarted = true;
   };
   try {
-    const job = { command, cwd: drive.chain.task.spec.cwd, env: variables, output, onStart };
+    const job = { command, cwd, facts: variables, output, onStart, onRemoteOutput: output.onRelayed };
     return workEndOf(await runMembers(drive.context, job, placements, signal));
   } catch (error) {
     if (!(error instanceof TenureError)) throw error;

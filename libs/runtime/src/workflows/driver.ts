@@ -12,7 +12,7 @@ import {
   taskAggregate,
 } from "@tenure/workflow";
 import { scoped, watchFleet } from "../core/index.ts";
-import type { Output } from "../output/index.ts";
+import type { TaskOutput } from "../output/index.ts";
 import {
   interruption,
   runStep,
@@ -29,7 +29,7 @@ import { type Drive, type DriveOptions, type Rest, record, type WorkflowContext 
 import { FanOutStep } from "./fan-out.ts";
 import { asSoleOwner } from "./quiet.ts";
 
-function doWork(drive: Drive, step: Step, output: Output, signal: AbortSignal): Promise<WorkEnd> {
+function doWork(drive: Drive, step: Step, output: TaskOutput, signal: AbortSignal): Promise<WorkEnd> {
   const { chain, options } = drive;
   const { placements, results, children } = chain.task;
   if (step.run) return runCommandStep(drive, step, { command: step.run, placements, output }, signal);
@@ -57,6 +57,7 @@ async function attempt(drive: Drive, step: Step): Promise<StepEnd> {
   const { spec, retriesUsed } = chain.task;
   const say = (news: string): void => options.onNews?.(`${spec.item === undefined ? step.name : spec.name}: ${news}`);
   let startedAt = clock.elapsed();
+  let waits = 0;
   const work = (placements: readonly Placement[], signal: AbortSignal): Promise<WorkEnd> => {
     startedAt = clock.elapsed();
     say(`started${describeUnits(placements)}`);
@@ -66,7 +67,10 @@ async function attempt(drive: Drive, step: Step): Promise<StepEnd> {
   const end = await runStep(context, chain, work, {
     signal: options.signal,
     waitMs: options.waitMs,
-    onWaiting: (reason) => say(`waiting: ${reason}`),
+    onWaiting: (reason) => {
+      // A fan-out's children wait behind each other, and each would report every move of the queue.
+      if (spec.item === undefined || waits++ === 0) say(`waiting: ${reason}`);
+    },
     onProblem: say,
   }).catch((error): StepEnd => {
     if (!(error instanceof TenureError)) throw error;
@@ -87,7 +91,7 @@ async function attempt(drive: Drive, step: Step): Promise<StepEnd> {
 async function runSteps(drive: Drive): Promise<StepEnd | undefined> {
   const { context, chain, options } = drive;
   const isOwner = (): boolean => !isSettled(chain.task) && !supersession(context, chain);
-  const mayStart = (await settleDebts(drive)).kind === "done" && (await awaitPredecessors(drive));
+  const mayStart = isOwner() && (await settleDebts(drive)).kind === "done" && (await awaitPredecessors(drive));
   let end: StepEnd | undefined;
   while (mayStart && isOwner() && !options.signal?.aborted) {
     const { step, retriesUsed } = chain.task;
@@ -104,7 +108,7 @@ async function runSteps(drive: Drive): Promise<StepEnd | undefined> {
 
 async function driveToRest(drive: Drive): Promise<Rest> {
   const { context, chain } = drive;
-  const end = isSettled(chain.task) ? undefined : await asSoleOwner(drive, () => runSteps(drive));
+  const end = await asSoleOwner(drive, () => runSteps(drive));
   return { task: (await context.fleet.state(taskAggregate, chain.id)) ?? chain.task, end };
 }
 

@@ -14,7 +14,7 @@ import {
   taskAggregate,
 } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
-import { type Context, changeTask, childrenOf, resolveId, tasksOf } from "../core/index.ts";
+import { type Context, changeTask, childrenOf, resolveTask, tasksOf } from "../core/index.ts";
 import type { OutputFiles } from "../output/index.ts";
 import { ownTask, refuseIfOwned, refuseImpossible, startTask, type TaskChain } from "../steps/index.ts";
 import type { DriveOptions, Rest, WorkflowContext } from "./drive.ts";
@@ -31,7 +31,7 @@ export interface Result extends Found, Partial<Pick<Rest, "end">> {}
 
 export async function findTask({ fleet, log }: Context, typed: string): Promise<Found> {
   await fleet.catchUp();
-  const found = resolveId(fleet, log.key, typed, ["task"]);
+  const found = resolveTask(fleet, log.key, typed);
   if (found.task.deleted) throw new TenureError("input", `Task ${shortId(found.id)} was deleted.`);
   return found;
 }
@@ -151,7 +151,7 @@ export async function cancelTask(context: WorkflowContext, typed: string, reason
 export async function deleteTask(context: WorkflowContext, typed: string, files?: OutputFiles): Promise<Ending> {
   await context.fleet.catchUp();
   // One that is deleted already is found too, in case its children were missed.
-  const { id, task: before } = resolveId(context.fleet, context.log.key, typed, ["task"]);
+  const { id, task: before } = resolveTask(context.fleet, context.log.key, typed);
   refuseIfItem({ id, task: before }, "Delete");
   const ending = await stopFamily(context, { id, task: await change(context, id, remove) }, "its parent was deleted");
   const children = descendantsOf(tasksOf(context.fleet), ending);

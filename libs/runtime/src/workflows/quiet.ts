@@ -1,7 +1,6 @@
-import { claimOn, type IslandCommand } from "@tenure/claims";
+import { revoke } from "@tenure/claims";
 import { formatDuration, shortId } from "@tenure/contracts";
 import { confirmStop, currentStep, type Task, taskAggregate } from "@tenure/workflow";
-import * as E from "fp-ts/lib/Either.js";
 import { STOP_GRACE_MS } from "../claims/index.ts";
 import { changeIsland, changeTask, fleetNews, liveClaims, type PlacedClaim, scoped } from "../core/index.ts";
 import type { Drive, WorkflowContext } from "./drive.ts";
@@ -27,13 +26,6 @@ function isWindingUp({ machine }: WorkflowContext, task: Task | undefined): bool
   return presence === "alive" || presence === "unseen";
 }
 
-const revocationOf =
-  ({ claim: { claim, epoch } }: PlacedClaim): IslandCommand =>
-  (island) => {
-    const data = { claim, epoch, reason: "its holder lost the task, and did not stop", force: false };
-    return E.right(claimOn(island, claim)?.revoked ? [] : [{ type: "ClaimRevoked", data }]);
-  };
-
 /**
  * Waits until the work of a task's former owner has stopped and its units are free. The claims of one that does not
  * stop are revoked. Gives a sentence about whatever may still be running after that.
@@ -51,7 +43,11 @@ export async function awaitQuiet(
   while (!signal?.aborted) {
     const isLate = clock.elapsed() > deadline;
     for (const placed of held().filter(({ claim }) => isLate || machine.presenceOf(claim.holder) === "stopped")) {
-      await changeIsland(context, placed.island, revocationOf(placed));
+      await changeIsland(
+        context,
+        placed.island,
+        revoke(placed.claim.claim, "its holder lost the task, and did not stop", false),
+      );
     }
     if (held().length > 0) await reaper.sweep();
     const task = await fleet.state(taskAggregate, id);
@@ -72,15 +68,15 @@ export async function awaitQuiet(
 
 /** Does an owner's work once the former owner's has stopped, and afterwards tells the next that this one's has. */
 export async function asSoleOwner<A>({ context, chain, options }: Drive, work: () => Promise<A>): Promise<A> {
-  const { term, ousted } = chain.task;
+  const { term, owner, ousted } = chain.task;
   try {
-    const problem = term > 1 ? await awaitQuiet(context, chain.id, options.signal) : undefined;
+    const problem = term > 1 || ousted ? await awaitQuiet(context, chain.id, options.signal) : undefined;
     if (problem) options.onNews?.(problem);
     const hasDied = ousted && context.machine.presenceOf(ousted.process) === "gone";
     if (hasDied && !currentStep(chain.task)?.needs) await context.clock.sleep(WATCHDOG_MS, options.signal);
     return await work();
   } finally {
     // Without this word the next owner only waits longer, so a failure to give it is no news.
-    await changeTask(context, chain.id, confirmStop(term), { patienceMs: 0 }).catch(() => {});
+    if (owner) await changeTask(context, chain.id, confirmStop(term), { patienceMs: 0 }).catch(() => {});
   }
 }
