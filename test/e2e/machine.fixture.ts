@@ -25,13 +25,16 @@ export function outsider() {
   return { ...running, pid: running.child.pid as number };
 }
 
-function statOf(pid: number) {
+/** Empty once the process has gone. */
+function procFile(pid: number, name: string) {
   try {
-    return readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
   } catch {
-    return [];
+    return "";
   }
 }
+
+const statOf = (pid: number) => procFile(pid, "stat").split(") ")[1]?.split(" ") ?? [];
 
 export const stateOf = (pid: number) => statOf(pid)[0];
 export const parentOf = (pid: number) => Number(statOf(pid)[1]);
@@ -85,7 +88,7 @@ const childrenOf = (parent: number) =>
 
 /** The child of `tenure run` that ends the job if the wrapper dies. */
 export function watchdogOf(wrapper: Running) {
-  const isWatchdog = (pid: number) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("tenure-watchdog");
+  const isWatchdog = (pid: number) => procFile(pid, "cmdline").includes("tenure-watchdog");
   const [watchdog] = childrenOf(wrapper.child.pid as number).filter(isWatchdog);
   if (watchdog === undefined) throw new Error("The wrapper has no watchdog.");
   return watchdog;

@@ -2,6 +2,7 @@ import type { Waiter } from "@tenure/contracts";
 import { type Claim, holdsAt } from "./island.ts";
 import type { Unit } from "./island-events.ts";
 import { isLargeEnough, type Site, unitsWanted } from "./match.ts";
+import { isWithheld } from "./topology.ts";
 import { type Offer, unitsOnOffer } from "./units.ts";
 
 /** Units set aside for a waiter that does not fit yet. */
@@ -34,9 +35,8 @@ export class Board {
     private readonly now: number,
   ) {
     this.units = unitsOnOffer(site.island);
-    for (const [name, { use, foreign }] of site.figures.units) {
-      // Use with no claim behind it is an outsider's, and unknown use may be.
-      if (use === "unknown" || foreign?.length) this.busyUntil.set(name, NEVER);
+    for (const [name, seen] of site.figures.units) {
+      if (isWithheld(seen)) this.busyUntil.set(name, NEVER);
     }
     for (const claim of site.island.claims.filter((each) => holdsAt(each, now))) {
       for (const name of claim.units) this.busyUntil.set(name, claimEnd(claim));

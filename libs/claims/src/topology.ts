@@ -12,6 +12,10 @@ export const UnitUse = struct(
 );
 export type UnitUse = t.TypeOf<typeof UnitUse>;
 
+/** Use with no claim behind it is an outsider's, and unknown use may be. */
+export const isWithheld = (seen: UnitUse | undefined): boolean =>
+  seen?.use === "unknown" || Boolean(seen?.foreign?.length);
+
 /** What a host has seen of one of its islands. Whatever is left out stays as it was. */
 export const Measurement = struct(
   { island: Id },

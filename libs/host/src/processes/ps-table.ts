@@ -21,6 +21,8 @@ function parseRow([, pid, parent, group, uid, state, start, command = ""]: reado
   };
 }
 
+export const parsePs = (text: string): ProcessDetails[] => Array.from(text.matchAll(ROW), parseRow);
+
 /** The flag `e` puts each process's environment after its command. */
 function ps(...selection: readonly string[]): ProcessDetails[] {
   const { stdout, stderr, error, signal, pid } = spawnSync("/bin/ps", [...selection, ...COLUMNS], {
@@ -28,7 +30,7 @@ function ps(...selection: readonly string[]): ProcessDetails[] {
     encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,
   });
-  const rows = Array.from(stdout?.matchAll(ROW) ?? [], parseRow);
+  const rows = parsePs(stdout ?? "");
   if (error || signal || (stderr && rows.length === 0)) throw new Error(`ps failed: ${error ?? signal ?? stderr}`);
   return rows.filter((row) => row.pid !== pid);
 }

@@ -1,4 +1,4 @@
-import { failedFilter, type Offer, type Site, type Turn } from "@tenure/claims";
+import { failedFilter, isWithheld, type Offer, type Site, type Turn } from "@tenure/claims";
 import type { ClaimRequest } from "@tenure/workflow";
 import { aborted, type Context, within } from "../core/index.ts";
 import { isGpuIslandOf } from "./inventory.ts";
@@ -17,10 +17,7 @@ const RETRY_MS_PER_PLACE = 1000;
 /** Whether something that only a look could show to be over is keeping claims off the site. */
 const isHampered = ({ inventory, figures, island }: Site): boolean =>
   (island.claims.length === 0 && (figures.load ?? 0) > 0) ||
-  inventory.units.some(({ name, withdrawn }) => {
-    const seen = figures.units.get(name);
-    return withdrawn || seen?.use === "unknown" || seen?.foreign?.length;
-  });
+  inventory.units.some(({ name, withdrawn }) => withdrawn || isWithheld(figures.units.get(name)));
 
 /** Sees to it that none of this host's GPUs is granted without a fresh look. Other claims cost it nothing. */
 export class Lookout {

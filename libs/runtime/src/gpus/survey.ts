@@ -1,4 +1,12 @@
-import { announceHost, announceIsland, type Island, islandAggregate, NO_FIGURES, type UnitUse } from "@tenure/claims";
+import {
+  announceHost,
+  announceIsland,
+  type Island,
+  islandAggregate,
+  isWithheld,
+  NO_FIGURES,
+  type UnitUse,
+} from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
 import type { GpuProbe, GpuReading } from "@tenure/host";
 import { isOpen } from "@tenure/log";
@@ -9,6 +17,8 @@ import { loadOf, newsIn, usesOf } from "./use.ts";
 
 const MAX_READINGS = 3;
 const QUERY_PATIENCE_MS = 5000;
+
+const NO_PROBE: GpuReading = { kind: "absent", why: "this machine has no GPU probe" };
 
 /** One look at this host's GPUs. */
 export interface Survey {
@@ -23,30 +33,25 @@ export const localGpuIslands = ({ fleet, machine }: Context): [id: string, islan
 const localClaims = (context: Context): string[] =>
   localGpuIslands(context).flatMap(([, { claims }]) => claims.map(({ claim }) => claim));
 
-/** A job that ended during a reading would look like an outsider, so then the reading is taken again. */
-async function steadyReading(context: Context, signal: AbortSignal): Promise<GpuReading> {
-  if (!context.gpus) return { kind: "absent", why: "this machine has no GPU probe" };
-  for (let readings = 1; ; readings++) {
-    const before = localClaims(context);
-    const reading = await context.gpus.probe.read(signal);
-    if (reading.kind !== "cards") return reading;
-    await context.fleet.catchUp();
-    const after = new Set(localClaims(context));
-    const isSteady =
-      before.every((claim) => after.has(claim)) || reading.cards.every((card) => !card.processes?.length);
-    if (isSteady || readings === MAX_READINGS) return reading;
-  }
-}
-
 function surveyOf(context: Context, reading: GpuReading): Survey {
   const local = localGpuIslands(context);
   const islands = local.map(([, island]) => island);
   return { reading, uses: new Map(local.map(([id, island]) => [id, usesOf(island, reading, islands)])) };
 }
 
-/** Looks, and writes nothing. */
-export const observeGpus = async (context: Context, signal: AbortSignal): Promise<Survey> =>
-  surveyOf(context, await steadyReading(context, signal));
+/** Looks, and writes nothing. A job that ends during a reading would look like an outsider, so then it looks again. */
+async function observeGpus(context: Context, signal: AbortSignal): Promise<Survey> {
+  for (let readings = 1; ; readings++) {
+    const before = localClaims(context);
+    const reading = (await context.gpus?.probe.read(signal)) ?? NO_PROBE;
+    if (reading.kind !== "cards") return surveyOf(context, reading);
+    await context.fleet.catchUp();
+    const survey = surveyOf(context, reading);
+    const after = new Set(localClaims(context));
+    const isInDoubt = before.some((claim) => !after.has(claim)) && [...survey.uses.values()].flat().some(isWithheld);
+    if (!isInDoubt || readings === MAX_READINGS) return survey;
+  }
+}
 
 async function announce(context: Context, probe: GpuProbe, reading: GpuReading, signal: AbortSignal): Promise<void> {
   if (reading.kind !== "cards") return;
@@ -81,7 +86,7 @@ async function record(context: Context, { reading, uses }: Survey, loadAloneIsNe
  * the host's own key may say so: for any other the log stays as it is, and the survey is still true.
  */
 export async function surveyGpus(context: Context, signal: AbortSignal, loadAloneIsNews = true): Promise<Survey> {
-  const reading = await steadyReading(context, signal);
+  const { reading } = await observeGpus(context, signal);
   const isEvidence = reading.kind !== "absent" && !signal.aborted;
   if (isEvidence && context.gpus) await announce(context, context.gpus.probe, reading, signal);
   const survey = surveyOf(context, reading);

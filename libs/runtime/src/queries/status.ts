@@ -2,6 +2,7 @@ import {
   type Claim,
   freeUnits,
   inQueueOrder,
+  isWithheld,
   planQueue,
   type Site,
   sitesOf,
@@ -90,17 +91,13 @@ const claimStatus = (claim: Claim): ClaimStatus => ({
 
 function islandStatus(site: Site, now: number): IslandStatus {
   const { id, island, inventory, figures } = site;
-  const isOutsiders = (unit: string): boolean => {
-    const seen = figures.units.get(unit);
-    return seen?.use === "unknown" || Boolean(seen?.foreign?.length);
-  };
   const closed = whyClosed(site);
   return {
     id,
     host: inventory.host,
     kind: inventory.kind,
     units: inventory.units.map((unit) => unit.name),
-    free: freeUnits(island, now).flatMap(({ name }) => (isOutsiders(name) ? [] : name)),
+    free: freeUnits(island, now).flatMap(({ name }) => (isWithheld(figures.units.get(name)) ? [] : name)),
     tags: [...new Set([...inventory.tags, ...site.host.capabilities.tags])],
     claims: island.claims.map(claimStatus),
     use: inventory.units

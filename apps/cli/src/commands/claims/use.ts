@@ -1,12 +1,10 @@
-import { formatUnits, type UnitUse } from "@tenure/claims";
+import { formatUnits, isWithheld } from "@tenure/claims";
 import type { ClaimStatus, IslandStatus, Status } from "@tenure/runtime/queries";
 import { type Cell, oneLine, table } from "../../shell/table.ts";
 
 export type Age = (since: string) => string;
 
 type Use = IslandStatus["use"][number];
-
-const isWithheld = ({ use, foreign }: UnitUse): boolean => use === "unknown" || foreign !== undefined;
 
 /** The island with what is seen now laid over what the log says. A change that only this query saw has no `since`. */
 export function asObserved(island: IslandStatus, { observed }: Status): IslandStatus {

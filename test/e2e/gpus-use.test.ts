@@ -1,0 +1,79 @@
+import { describe, expect, test } from "vitest";
+import type { User } from "../support/tenure.ts";
+import { eventsOf, firstIsland, gpuMachine, IS_LINUX, isAlive, outsider, runningJob } from "./machine.fixture.ts";
+
+const DEVICES = ["--", "printenv", "CUDA_VISIBLE_DEVICES"];
+
+const recordedUses = async (user: User, unit: string) =>
+  (await eventsOf(user, "IslandMeasured"))
+    .flatMap(({ units }) => units)
+    .filter((seen) => seen.unit === unit)
+    .map(({ use, foreign }) => (foreign ? "foreign" : use));
+
+describe.skipIf(!IS_LINUX)("who really uses a GPU (needs Linux)", () => {
+  test("a job with no claim is shown, its GPU is not granted, and its owner can adopt it", async () => {
+    const { user, smi } = gpuMachine([{}, {}]);
+    const { position } = await user.json("status");
+    const { pid } = outsider();
+    smi.use(0, pid, "/usr/bin/python3");
+    expect(await user.ok("status")).toMatch(new RegExp(`1/2[^]*UNCLAIMED USE.*\nbox-h100\\[0\\].* ${pid}  python3`));
+    expect(await user.json("status")).toMatchObject({
+      position,
+      observed: { use: [{ unit: "0", foreign: [{ pid }] }, { use: "idle" }] },
+    });
+    expect(await user.ok("run", "--gpus", "1", ...DEVICES)).toBe("1\n");
+
+    const hold = ["hold", "--gpus", "1", "--for", "1h", "--detach"];
+    expect(await user.json(...hold, "--no-adopt")).toMatchObject({ units: ["1"] });
+    const { claim, units } = await user.json(...hold);
+    expect(units).toEqual(["0"]);
+    expect(await recordedUses(user, "0")).toEqual(["idle", "foreign", "busy"]);
+    await user.ok("release", claim);
+    expect(isAlive(pid)).toBe(true);
+  });
+
+  test("after a job, a stranger on its GPU is named and never killed, and the unit is withheld until it leaves", async () => {
+    const { user, smi } = gpuMachine([{}]);
+    const job = await runningJob(user, ["--gpus", "1"], smi.useFromShell(0));
+    const waiter = user.start("run", "--gpus", "1", "--", "echo", "granted");
+    await waiter.shows("holds box-h100[0]");
+    const stranger = outsider();
+    smi.use(0, stranger.pid, "server");
+    process.kill(job.pid);
+    await job.wrapper.done;
+
+    await waiter.shows(new RegExp(`1 GPU; \\S+ uses box-h100\\[0\\] with no claim \\(server, pid ${stranger.pid}\\)`));
+    await user.ok("reap");
+    expect([waiter.output.stdout, isAlive(stranger.pid)]).toEqual(["", true]);
+    stranger.child.kill();
+    expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
+  });
+
+  test("a GPU that is full of a process which cannot be seen is not granted", async () => {
+    const { user } = gpuMachine([{ used: 70_000 }, { used: 1000 }]);
+    expect(await user.ok("run", "--gpus", "1", ...DEVICES)).toBe("1\n");
+    expect(await user.ok("status")).toContain("box-h100[0] is withheld: a process that nvidia-smi does not list");
+  });
+
+  test("the holder records each change between idle and busy once, and status shows claimed beside used", async () => {
+    const { user, smi } = gpuMachine([{}, {}]);
+    const { pid, wrapper } = await runningJob(user, ["--gpus", "2"]);
+    expect(await user.ok("status")).toMatch(/box-h100\[0-1\] +active .* idle \d/);
+
+    smi.use(0, pid);
+    smi.setCards([{ utilisation: 90, used: 9000 }, {}]);
+    await expect.poll(() => recordedUses(user, "0"), { interval: 200 }).toEqual(["idle", "busy"]);
+    expect(await user.ok("status")).toMatch(/box-h100\[0-1\] +active .* 1 of 2 busy \d/);
+
+    const looks = smi.calls().length;
+    await expect.poll(() => smi.calls().length).toBeGreaterThan(looks + 6);
+    smi.setCards([{}, {}]);
+    process.kill(pid, "SIGKILL");
+    await wrapper.done;
+    expect([await recordedUses(user, "0"), await recordedUses(user, "1")]).toEqual([
+      ["idle", "busy", "idle"],
+      ["idle"],
+    ]);
+    expect(await firstIsland(user)).toMatchObject({ free: ["0", "1"] });
+  });
+});
