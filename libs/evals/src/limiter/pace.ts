@@ -9,6 +9,8 @@ export interface Pace {
   /** Calls that have waited for this pace. */
   readonly paced: number;
   readonly nextAt: number;
+  /** Above 0 if `measured` is a window's exact count, which stands until this many measures in a row disagree. */
+  readonly credit: number;
 }
 
 const SHORTEST_HORIZON = 16;
@@ -34,6 +36,10 @@ const BEND_CALLS = 10;
 const STEEPEST_CLIMB = 0.025;
 const HIGHEST_CLIMB = 64;
 
+export const WINDOW_MS = 1000;
+const WINDOWS_PER_PROBE = 5;
+const FULL_CREDIT = 2;
+
 /** Calls per millisecond. */
 export function rateOf({ measured, horizon, paced }: Pace): number {
   const softness = STEEPEST_CLIMB * BEND_CALLS;
@@ -43,8 +49,14 @@ export function rateOf({ measured, horizon, paced }: Pace): number {
 }
 
 export function paceAt(measured: number, now: number, horizon = SHORTEST_HORIZON): Pace {
-  return { measured, horizon, paced: 0, nextAt: now + 1 / measured };
+  return { measured, horizon, paced: 0, nextAt: now + 1 / measured, credit: 0 };
 }
+
+/** A window wastes whatever a pace spares, and punishes any excess, so its count is kept to and seldom probed. */
+export const windowPace = (calls: number, now: number): Pace => ({
+  ...paceAt(calls / WINDOW_MS, now, WINDOWS_PER_PROBE * calls),
+  credit: FULL_CREDIT,
+});
 
 /** An idle pace proves nothing about the provider, so it climbs only while calls wait for it. */
 export function afterStart(pace: Pace, now: number, mayClimb: boolean): Pace {
@@ -64,6 +76,8 @@ export function afterStart(pace: Pace, now: number, mayClimb: boolean): Pace {
  */
 export function afterRefusal(pace: Pace | undefined, observed: number, wasShutOut: boolean, now: number): Pace {
   if (pace === undefined) return paceAt(observed, now);
+  const credit = Math.abs(observed / pace.measured - 1) < AGREEMENT ? FULL_CREDIT : pace.credit - 1;
+  if (pace.credit > 0 && credit > 0) return { ...paceAt(pace.measured, now, pace.horizon), credit };
   const refusedAt = rateOf(pace);
   const leaning = Math.max(observed + (refusedAt - observed) * LEAN, refusedAt * DEEPEST_CUT);
   const measured = Math.min(wasShutOut ? Math.sqrt(observed * refusedAt) : leaning, refusedAt);

@@ -39,8 +39,18 @@ export const fixedWindow = (most, windowMs) => () => {
   const used = new Map();
   return (now) => {
     const window = Math.floor(now / windowMs);
-    if ((used.get(window) ?? 0) >= most) return (window + 1) * windowMs - now;
+    if ((used.get(window) ?? 0) >= valueAt(most, now)) return (window + 1) * windowMs - now;
     used.set(window, (used.get(window) ?? 0) + 1);
+    return undefined;
+  };
+};
+
+export const slidingWindow = (most, windowMs) => () => {
+  const taken = [];
+  return (now) => {
+    const freeAt = (taken.at(-most) ?? -Infinity) + windowMs;
+    if (now < freeAt) return freeAt - now;
+    taken.push(now);
     return undefined;
   };
 };
@@ -168,6 +178,15 @@ export const PROVIDERS = {
     noise: 0.4,
   },
   "40 in each second": { gate: fixedWindow(40, 1000), wait: "seconds" },
+  "10 in each second": { gate: fixedWindow(10, 1000), wait: "seconds" },
+  "100 in each second, bare": { gate: fixedWindow(100, 1000), cases: 3000 },
+  "50 in any second": { gate: slidingWindow(50, 1000), wait: "seconds" },
+  "20 in any second, noisy": { gate: slidingWindow(20, 1000), wait: "exact", noise: 0.5 },
+  "60 in any minute": { gate: slidingWindow(60, 60_000), wait: "seconds", latencyMs: 1500, noise: 0.4, cases: 630 },
+  "40 in each second, then 25": { gate: fixedWindow(step(8000, 40, 25), 1000), wait: "seconds" },
+  "25 in each second, then 50": { gate: fixedWindow(step(8000, 25, 50), 1000), wait: "seconds", cases: 2000 },
+  "2 a second, burst 20": { gate: bucket(2, 20), wait: "seconds" },
+  "4 a second, burst 40, bare": { gate: bucket(4, 40) },
   "200 in each 10 seconds": { gate: fixedWindow(200, 10_000), wait: "seconds", cases: 2100 },
   "8 at once, away for 5 seconds": { gate: outage(4000, 9000, cap(8)), cases: 3000 },
   "50 a second, away for 5 seconds": { gate: outage(4000, 9000, bucket(50, 10)), wait: "seconds", cases: 2000 },

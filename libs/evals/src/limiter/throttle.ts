@@ -1,5 +1,5 @@
 import type { Allowance } from "../calls/index.ts";
-import { afterRefusal, afterStart, type Pace, paceAt, rateOf } from "./pace.ts";
+import { afterRefusal, afterStart, type Pace, paceAt, rateOf, WINDOW_MS, windowPace } from "./pace.ts";
 import { backoffMs, nextBackoffStep } from "./settings.ts";
 
 /** What one provider has shown that it will take. Times are milliseconds on a clock that never jumps. */
@@ -52,8 +52,8 @@ interface Wave {
     Throttle,
     "limit" | "pace" | "patience" | "confirmations" | "backoffStep" | "peak" | "pausedUntil"
   >;
-  /** The last wave that was not barren. */
-  readonly previous: Pick<Wave, "at" | "held" | "accepted">;
+  /** The last wave that was not barren, with the calls taken and the time spent since the one before it. */
+  readonly previous: Pick<Wave, "at" | "held" | "accepted"> & { readonly taken: number; readonly spanMs: number };
 }
 
 /** The throttle's counts when one call started. */
@@ -79,6 +79,9 @@ const ROUNDED_WAIT_MS = 1000;
 /** A probe that costs a pause is followed by this many times as long without one. */
 const CALM_PER_PAUSE = 20;
 const LONGEST_CALM_MS = 120_000;
+
+/** A provider that refills evenly, at a few calls a second or more, is never shut for this long. */
+const SHUT_WINDOW_MS = 150;
 
 /** This many barren waves are an outage, not a limit. */
 const OUTAGE_WAVES = 3;
@@ -197,11 +200,8 @@ function openWave(throttle: Throttle, ticket: Ticket, statedWaitMs: number | und
   const { limit, pace, patience, confirmations, backoffStep, probe, pausedUntil, wave: last } = throttle;
   const peak = Math.max(throttle.peak, probe && probe.call < ticket.call ? probe.level : 0);
   const wasBarren = last !== undefined && last.accepted <= last.previous.accepted;
-  const { at, held, accepted } = (wasBarren ? last.previous : last) ?? {
-    at: throttle.firstSentAt ?? now,
-    held: 0,
-    accepted: 0,
-  };
+  const start = { at: throttle.firstSentAt ?? now, held: 0, accepted: 0, taken: 0, spanMs: 0 };
+  const previous = last === undefined ? start : wasBarren ? last.previous : stretchUpTo(last);
   return {
     at: now,
     lastCall: throttle.sent,
@@ -210,9 +210,17 @@ function openWave(throttle: Throttle, ticket: Ticket, statedWaitMs: number | und
     barren: wasBarren ? last.barren + 1 : 0,
     statedWaitMs,
     before: { limit, pace, patience, confirmations, backoffStep, peak, pausedUntil },
-    previous: { at, held, accepted },
+    previous,
   };
 }
+
+const stretchUpTo = ({ at, held, accepted, previous }: Wave): Wave["previous"] => ({
+  at,
+  held,
+  accepted,
+  taken: accepted - previous.accepted,
+  spanMs: at - previous.at,
+});
 
 const joinWave = (wave: Wave, statedWaitMs: number | undefined): Wave => ({
   ...wave,
@@ -261,11 +269,17 @@ function looksCapped({ held, previous, before }: Wave): boolean {
 }
 
 /** Nothing got through since the last wave, so there is nothing to measure. */
-function waitLonger(throttle: Throttle, { held, barren, statedWaitMs }: Wave, now: number): Throttle {
+function waitLonger(throttle: Throttle, { held, barren, statedWaitMs, previous }: Wave, now: number): Throttle {
   const { pace, limit, pausedUntil } = throttle;
   const pause = (ms: number): Throttle => ({ ...throttle, pausedUntil: Math.max(pausedUntil, now + ms) });
   if (statedWaitMs !== undefined && statedWaitMs !== ROUNDED_WAIT_MS) return pause(statedWaitMs);
   if (pace === undefined && held > 0) return { ...throttle, limit: Math.min(limit, held), patience: LEAST_PATIENCE };
+  const shutMs = now - previous.at;
+  if (pace !== undefined && previous.spanMs + shutMs < WINDOW_MS) {
+    if (shutMs < SHUT_WINDOW_MS) return pause(Math.max(2 ** (barren + 1) / rateOf(pace), shutMs));
+    // It took a burst and has stayed shut since, so it counts calls by the second, and that burst is its count.
+    return { ...pause(WINDOW_MS - previous.spanMs - shutMs), pace: windowPace(previous.taken, now) };
+  }
   if (pace !== undefined && barren < OUTAGE_WAVES) return pause(2 ** (barren + 1) / rateOf(pace));
   const backoffStep = nextBackoffStep(throttle.backoffStep);
   return { ...pause(statedWaitMs ?? backoffMs(throttle.baseBackoffMs, backoffStep)), backoffStep };

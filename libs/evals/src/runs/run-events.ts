@@ -31,8 +31,11 @@ export type CaseRecord = t.TypeOf<typeof CaseRecord>;
 /** The term of the run's task. An event under an old term is refused, so a replaced owner must stop. */
 const owned = { term: PositiveCount };
 
-/** `spentUsd` is what the whole run has spent so far, on targets and judges. */
-const cases = t.type({ ...owned, spentUsd: Amount, cases: t.readonlyArray(CaseRecord) });
+/** What the whole run has spent so far, on targets and judges, and the most that one call has cost. */
+const spending = { spentUsd: Amount, dearestCallUsd: Amount };
+export type Spending = Readonly<t.TypeOfProps<typeof spending>>;
+
+const cases = t.type({ ...owned, ...spending, cases: t.readonlyArray(CaseRecord) });
 
 /** The events that may be too large for one append. */
 export const wholeEvents = { RunPlanned: Plan, ResponsesRecorded: cases, CasesSettled: cases };

@@ -4,7 +4,7 @@ import { countCases, type Pacing, type Plan } from "../plan/index.ts";
 import type { Outcome, TargetNote } from "../results/index.ts";
 import { enter, type Ledger, revisionOf, standingOf } from "./ledger.ts";
 import { joinParts } from "./parts.ts";
-import { type RunEvent, runEvents, type WholeEvent } from "./run-events.ts";
+import { type RunEvent, runEvents, type Spending, type WholeEvent } from "./run-events.ts";
 
 /** One start or resume. */
 export interface Sitting {
@@ -15,7 +15,7 @@ export interface Sitting {
   readonly ended?: { readonly at: number; readonly reason: string | undefined };
 }
 
-export interface Run {
+export interface Run extends Spending {
   readonly plan: Plan | undefined;
   readonly planner: string | undefined;
   readonly cases: number;
@@ -23,7 +23,6 @@ export interface Run {
   readonly ledger: Ledger;
   /** Cases by their latest outcome. */
   readonly settled: Readonly<Record<Outcome, number>>;
-  readonly spentUsd: number;
   readonly notes: ReadonlyMap<string, TargetNote>;
   /** The pieces so far of an event that is going in parts. */
   readonly parts: { readonly texts: readonly string[]; readonly revision: number } | undefined;
@@ -63,7 +62,8 @@ function recorded(run: Run, { type, data, revision }: Of<"CasesSettled" | "Respo
     if (standing === "errored" || standing === "unscored") settled.errored -= 1;
     if (outcome !== undefined) settled[outcome] += 1;
   }
-  return E.right({ ...run, settled, spentUsd: data.spentUsd, ledger: enter(run.ledger, data.cases, revision) });
+  const { spentUsd, dearestCallUsd } = data;
+  return E.right({ ...run, settled, spentUsd, dearestCallUsd, ledger: enter(run.ledger, data.cases, revision) });
 }
 
 /** The event that `event` completes: itself, or the whole of which it is the last part. */
@@ -125,6 +125,7 @@ export const runAggregate: Aggregate<Run, RunEvent> = {
     ledger: [],
     settled: { passed: 0, failed: 0, errored: 0, skipped: 0 },
     spentUsd: 0,
+    dearestCallUsd: 0,
     notes: new Map(),
     parts: undefined,
   },

@@ -68,13 +68,13 @@ export class Execution implements Overseer {
     const settings = settingsOf(pacing.concurrency);
     this.cap = globalCap(settings);
     this.matrix = new Matrix(plan.evals);
-    this.budget = new Budget(stream.run.spentUsd, options.maxCostUsd);
+    this.budget = new Budget(stream.run, options.maxCostUsd);
     this.dispatcher = new Dispatcher(runtime.clock, settings, this);
     this.recorder = new Recorder(stream, {
       clock: runtime.clock,
       term,
       signal,
-      spentUsd: () => this.budget.spentUsd,
+      spending: () => this.budget.spending,
       isUrgent: (waiting) => waiting >= this.cap || this.backlog > this.cap || this.dispatcher.limiter.inFlight === 0,
       onOutage: (cause) => this.notify(`the store is not taking writes, so the run waits. ${cause}`),
       onFailure: (error) => this.fail(error),
@@ -96,7 +96,7 @@ export class Execution implements Overseer {
 
   progress(): Progress {
     const providers = this.dispatcher.limiter.limits(this.setting.runtime.clock.elapsed());
-    return { ...countsOf(this.run), spentUsd: this.budget.spentUsd, providers };
+    return { ...countsOf(this.run), spentUsd: this.budget.spending.spentUsd, providers };
   }
 
   notify(message: string): void {
@@ -126,7 +126,7 @@ export class Execution implements Overseer {
     if (this.budget.allows(inFlight)) return inFlight + this.backlog < 2 * this.cap;
     if (inFlight === 0) {
       const { maxCostUsd } = this.setting.options;
-      this.haltedBecause = `it has spent $${this.budget.spentUsd}, and another call could take it over the cap of $${maxCostUsd}`;
+      this.haltedBecause = `it has spent $${this.budget.spending.spentUsd}, and another call could take it over the cap of $${maxCostUsd}`;
       this.halting.abort();
       this.dispatcher.stop(this.haltedBecause);
     }

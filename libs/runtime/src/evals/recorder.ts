@@ -1,5 +1,5 @@
 import type { Clock } from "@tenure/contracts";
-import type { CaseRecord, RunEvent } from "@tenure/evals/runs";
+import type { CaseRecord, RunEvent, Spending } from "@tenure/evals/runs";
 import { MAX_APPEND_BYTES } from "@tenure/log";
 import type { Patience, RunStream } from "../runs/index.ts";
 
@@ -28,7 +28,7 @@ class Group {
 export interface RecorderOptions extends Patience {
   readonly clock: Clock;
   readonly term: number;
-  spentUsd(): number;
+  spending(): Spending;
   /** Whether waiting for more would hold the run up. */
   isUrgent(waitingCases: number): boolean;
   /** Nothing more can be recorded. Whoever waits is let go, so this must stop the run. */
@@ -111,9 +111,9 @@ export class Recorder {
   }
 
   private async write({ events, cases, bytes }: Group): Promise<void> {
-    const { term, spentUsd } = this.options;
+    const { term, spending } = this.options;
     const eventOf = (type: "CasesSettled" | "ResponsesRecorded", some: CaseRecord[]): RunEvent[] =>
-      some.length === 0 ? [] : [{ type, data: { term, spentUsd: spentUsd(), cases: some } }];
+      some.length === 0 ? [] : [{ type, data: { term, ...spending(), cases: some } }];
     const all = [
       ...events,
       ...eventOf(

@@ -3,6 +3,7 @@ import { folderOf, mergePacing, type Plan, type Selection, type StudySource } fr
 import type { Summary } from "@tenure/evals/results";
 import { countsOf, whatIsLeft } from "@tenure/evals/runs";
 import type { Suite } from "@tenure/evals/suite";
+import { taskAggregate } from "@tenure/workflow";
 import { scoped } from "../core/index.ts";
 import type { Runtime } from "../open/index.ts";
 import { findRun, type Patience, RunStream, summaryOf } from "../runs/index.ts";
@@ -55,8 +56,8 @@ async function sit(
     });
 
   const end = await runStep(runtime, chain, work, { signal: options.signal, onProblem: options.onNotice });
-  await stream.view.catchUp();
-  if (end.kind === "superseded" && stream.run.sitting?.ended === undefined) {
+  const wasReplaced = (await runtime.fleet.state(taskAggregate, stream.id))?.term !== term;
+  if (end.kind === "superseded" && (wasReplaced || stream.run.sitting?.ended === undefined)) {
     throw new TenureError("incomplete", `This process has stopped: ${end.reason}.`);
   }
 }

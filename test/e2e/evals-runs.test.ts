@@ -1,0 +1,345 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { inTurn, QUOTA_GONE } from "../support/model-server.ts";
+import { newUser, ROOT } from "../support/tenure.ts";
+import {
+  echo,
+  hosted,
+  modelServer,
+  never,
+  numbers,
+  rowsOf,
+  settledCount,
+  summarised,
+  writeSuite,
+} from "./evals.fixture.ts";
+
+const JUDGED = [{ type: "judge", judge: "grader", rubric: "It is right." }];
+const sevenTokens = (request) => ({ text: echo(request), usage: { inputTokens: 4, outputTokens: 3 } });
+
+describe("a run", () => {
+  it("covers the chosen matrix, and its dry run calls nothing", async () => {
+    const [user, server] = [newUser(), await modelServer(echo)];
+    const rows = numbers(6).map((row, index) => ({ ...row, tags: index % 2 ? "even" : "odd" }));
+    const targets = [hosted("a", server), hosted("b", server), hosted("keyless", server, { apiKeyEnv: "NO_SUCH_KEY" })];
+    const suite = writeSuite(user, { rows, targets, axes: { style: ["terse", "verbose", "rude"] } });
+    const chosen = [
+      "--targets",
+      "a,key*",
+      "--tag",
+      "even",
+      "--limit",
+      "2",
+      "--axis",
+      "style=terse,rude",
+      "--trials",
+      "2",
+      "--seed",
+      "7",
+    ];
+
+    expect(await user.json("eval", suite, ...chosen, "--dry-run")).toMatchObject({
+      cases: 16,
+      skipped: { keyless: "NO_SUCH_KEY is not set" },
+    });
+    expect(server.requests).toEqual([]);
+    expect(await summarised(user, "eval", suite, ...chosen, "--require-targets")).toMatchObject({
+      code: 1,
+      status: "complete",
+      totals: { cases: 16, passed: 8, skipped: 8, inputTokens: 16, outputTokens: 8 },
+    });
+    const keys = ["2", "4"].flatMap((id) =>
+      ["terse]#0", "terse]#1", "rude]#0", "rude]#1"].map((end) => `say/${id}@a[style=${end}`),
+    );
+    expect((await rowsOf(user)).map(({ key }) => key)).toEqual(keys);
+    expect(server.requests.map(({ body }) => body.seed).sort()).toEqual([7, 7, 7, 7, 8, 8, 8, 8]);
+  });
+
+  it.each([
+    [["suite.json", "--targets", "nobody"], /No target matches "nobody"\. Choose from: old/],
+    [["suite.json", "--tag", "none"], /No case is left/],
+    [["suite.json", "--trials", "99999"], /limit is 10,000/],
+    [["--resume", "last", "--limit", "3"], /cannot be used with/],
+    [[], /Give one of/],
+  ])("is refused for %j", async (args, message) => {
+    const user = newUser();
+    writeSuite(user, { targets: [{ name: "old", recorded: "expected" }] });
+    expect(await user.run("eval", ...args)).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringMatching(message),
+    });
+  });
+
+  it("retries what may pass, keeps what was answered, and tells errors from failures (rules 4 to 6)", async () => {
+    const failure = (status, body = "<html>Bad</html>") => ({ status, body });
+    const scripts = {
+      500: inTurn(failure(500), "ok"),
+      502: inTurn(failure(502), "ok"),
+      503: inTurn(failure(503), "ok"),
+      529: inTurn(failure(529), "ok"),
+      "last allowance": () => ({ text: "ok", headers: { "x-ratelimit-remaining-requests": "0" } }),
+      "too long": () => failure(400, "The prompt is too long."),
+      stalls: () => ({ text: "o k", fault: "stall" }),
+      "cut off": () => ({ text: "o k", fault: "truncate" }),
+      "upsets the scorer": () => "poison",
+    };
+    const server = await modelServer(({ prompt }) =>
+      scripts[prompt]({ index: server.requests.filter((each) => each.prompt === prompt).length - 1 }),
+    );
+    const user = newUser();
+    user.write(
+      "scorer.mjs",
+      'export default ({ response }) => { if (response === "poison") throw new Error("Ugh."); return true; };',
+    );
+    const rows = Object.keys(scripts).map((question) => ({ id: question, question }));
+    const suite = writeSuite(user, {
+      rows,
+      scorers: [{ type: "module", path: "scorer.mjs" }],
+      targets: [hosted("m", server, { idleTimeout: "500ms" })],
+    });
+
+    const run = await summarised(user, "eval", suite, "--max-retries", "1", "-j", "2");
+    expect(run).toMatchObject({
+      code: 3,
+      status: "incomplete",
+      results: [{ passed: 5, failed: 1, errored: 3, passRate: 5 / 6 }],
+    });
+    expect(
+      Object.fromEntries((await rowsOf(user)).map((row) => [row.sample, `${row.outcome} ${row.attempts}`])),
+    ).toEqual({
+      ...{ 500: "passed 2", 502: "passed 2", 503: "passed 2", 529: "passed 2", "last allowance": "passed 1" },
+      ...{ "too long": "failed 1", stalls: "errored 2", "cut off": "errored 2", "upsets the scorer": "errored 1" },
+    });
+
+    const callsBefore = server.requests.length;
+    scripts.stalls = scripts["cut off"] = () => "ok";
+    user.write("scorer.mjs", "export default () => true;");
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({
+      code: 1,
+      status: "complete",
+      totals: { passed: 8, failed: 1 },
+    });
+    expect(
+      server.requests
+        .slice(callsBefore)
+        .map(({ prompt }) => prompt)
+        .sort(),
+    ).toEqual(["cut off", "stalls"]);
+    expect(await rowsOf(user)).toHaveLength(9);
+  });
+
+  it("ends a call at --timeout", async () => {
+    const [user, server] = [newUser(), await modelServer(never)];
+    const suite = writeSuite(user, { rows: numbers(1), targets: [hosted("m", server)] });
+    await summarised(user, "eval", suite, "--timeout", "50ms", "--max-retries", "0");
+    expect(await rowsOf(user)).toMatchObject([{ outcome: "errored", error: expect.stringContaining("within 50ms") }]);
+  });
+
+  it("stops a target whose quota is gone after one wave, and a resume finishes it", async () => {
+    let isBroke = true;
+    const [user, rich, poor] = [
+      newUser(),
+      await modelServer(echo),
+      await modelServer((request) => (isBroke ? QUOTA_GONE : echo(request))),
+    ];
+    const run = await summarised(
+      user,
+      "eval",
+      writeSuite(user, { rows: numbers(100), targets: [hosted("poor", poor), hosted("rich", rich)] }),
+    );
+    expect(run).toMatchObject({
+      code: 3,
+      targets: [{ pending: 100, note: expect.stringContaining("exceeded your current quota") }, { passed: 100 }],
+    });
+    expect(poor.requests.length).toBeLessThanOrEqual(8);
+    isBroke = false;
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 200 } });
+    expect(rich.requests).toHaveLength(100);
+  });
+
+  it("stays under --max-cost over all its sittings", async () => {
+    const [user, server] = [newUser(), await modelServer(sevenTokens)];
+    const suite = writeSuite(user, {
+      rows: numbers(30),
+      targets: [hosted("m", server, { price: { input: 25_000, output: 0 } })],
+    });
+    expect(await summarised(user, "eval", suite, "--max-cost", "1.05")).toMatchObject({
+      code: 3,
+      totals: { passed: 10, costUsd: 1 },
+    });
+    expect(await summarised(user, "eval", "--resume", "last", "--max-cost", "1.05")).toMatchObject({
+      code: 3,
+      totals: { passed: 10 },
+    });
+    expect(await summarised(user, "eval", "--resume", "last", "--max-cost", "3")).toMatchObject({
+      code: 0,
+      totals: { costUsd: 3 },
+    });
+    expect(server.requests).toHaveLength(30);
+  });
+});
+
+describe("an interrupted run", () => {
+  /** Leaves a run with four outcomes recorded, and its other calls hanging until `server.recover()`. */
+  async function stuckAfterFour() {
+    let isStuck = true;
+    const user = newUser();
+    const server = await modelServer((request) => (isStuck && request.index >= 4 ? never() : sevenTokens(request)));
+    const running = user.start("eval", writeSuite(user, { targets: [hosted("m", server)] }));
+    await expect.poll(() => server.requests.length).toBe(10);
+    await expect.poll(() => settledCount(user)).toBe(4);
+    isStuck = false;
+    return { user, server, running };
+  }
+
+  it("counts each case and token once in every report, and its past can still be read", async () => {
+    const { user, running } = await stuckAfterFour();
+    running.child.kill("SIGKILL");
+    await running.exited;
+    const { position } = await user.json("status");
+    const { observed, ...killed } = await user.json("report", "last");
+    expect(observed).toEqual({ ownerGone: true });
+
+    const totals = { cases: 10, passed: 10, inputTokens: 40, outputTokens: 30 };
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals });
+    expect(await user.json("report", "last")).toMatchObject({ totals });
+    expect((await rowsOf(user)).map(({ usage }) => usage.inputTokens + usage.outputTokens)).toEqual(Array(10).fill(7));
+    expect((await user.ok("report", "last", "--format", "csv")).trim().split("\n")).toHaveLength(11);
+    expect(await user.json("report", "last", "--at", position)).toEqual(killed);
+  });
+
+  it("exits with 130 at Ctrl-C, and is not resumed over an edited dataset", async () => {
+    const { user, server, running } = await stuckAfterFour();
+    running.child.kill("SIGINT");
+    expect(await running.done).toMatchObject({ code: 130, stderr: expect.stringContaining("tenure eval --resume") });
+    expect(await user.json("runs")).toMatchObject([
+      { status: "incomplete", endedBecause: "interrupted by SIGINT", totals: { passed: 4, pending: 6 } },
+    ]);
+
+    appendFileSync(join(user.folder, "data.jsonl"), '{"question": "Say 11", "expected": "11"}\n');
+    expect(await user.run("eval", "--resume", "last")).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/data\.jsonl.*has changed/),
+    });
+    expect(server.requests).toHaveLength(10);
+  });
+
+  it("is taken from a live owner only with --take-over, and that owner stops", async () => {
+    const { user, running } = await stuckAfterFour();
+    expect(await user.run("eval", "--resume", "last")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--take-over"),
+    });
+    expect(await summarised(user, "eval", "--resume", "last", "--take-over")).toMatchObject({
+      code: 0,
+      totals: { passed: 10 },
+    });
+    expect(await running.done).toMatchObject({
+      code: 3,
+      stdout: "",
+      stderr: expect.stringMatching(/(took|taken) .* over/),
+    });
+  });
+});
+
+describe("a judge", () => {
+  it("is all that a resume calls, after a kill that came between the answers and the verdicts", async () => {
+    let isStuck = true;
+    const [user, model, judge] = [
+      newUser(),
+      await modelServer(echo),
+      await modelServer(() => (isStuck ? never() : "VERDICT: PASS")),
+    ];
+    const suite = writeSuite(user, {
+      scorers: JUDGED,
+      targets: [hosted("m", model)],
+      judges: [hosted("grader", judge)],
+    });
+    const running = user.start("eval", suite, "-j", "20");
+    await expect.poll(() => judge.requests.length).toBe(10);
+    running.child.kill("SIGKILL");
+    await running.exited;
+    isStuck = false;
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({
+      code: 0,
+      totals: { passed: 10, outputTokens: 10 },
+    });
+    expect(model.requests).toHaveLength(10);
+  });
+
+  it("that says hmm leaves the case unscored, and is alone asked again", async () => {
+    const [user, model, judge] = [
+      newUser(),
+      await modelServer(echo),
+      await modelServer(inTurn("hmm", "VERDICT: PASS")),
+    ];
+    const targets = [hosted("m", model, { provider: "shared" })];
+    const suite = writeSuite(user, {
+      scorers: JUDGED,
+      targets,
+      judges: [hosted("grader", judge, { provider: "shared" })],
+    });
+    const first = await summarised(user, "eval", suite, "--provider-concurrency", "shared=1");
+    expect(first).toMatchObject({ code: 3, results: [{ passed: 9, failed: 0, errored: 1, passRate: 1 }] });
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 10 } });
+    expect([model.requests.length, judge.requests.length, judge.mostInFlight]).toEqual([10, 11, 1]);
+  });
+});
+
+describe("a rescore", () => {
+  it("applies new scorers and expected values by sample id, and calls no target", async () => {
+    const [user, server] = [newUser(), await modelServer((request) => `It is ${echo(request)}`)];
+    const rows = numbers(5).map((row) => ({ ...row, id: `n${row.expected}` }));
+    const targets = [hosted("m", server)];
+    const old = await summarised(user, "eval", writeSuite(user, { rows, targets, trials: 2 }));
+    expect(old.totals.failed).toBe(10);
+
+    const edited = rows
+      .with(0, { ...rows[0], expected: "9" })
+      .with(1, { ...rows[1], question: "Say nothing" })
+      .reverse();
+    const run = await summarised(
+      user,
+      "rescore",
+      "last",
+      writeSuite(user, { rows: edited, targets, scorers: [{ type: "number" }] }),
+    );
+    expect(run).toMatchObject({ totals: { passed: 6, failed: 2, errored: 2 } });
+    expect((await rowsOf(user)).find(({ sample }) => sample === "n2").error).toMatch(/answered another prompt/);
+    expect(await user.json("runs")).toMatchObject([
+      { run: run.run, rescores: old.run },
+      { run: old.run, totals: { failed: 10 } },
+    ]);
+    expect(server.requests).toHaveLength(10);
+  });
+});
+
+describe("a study", () => {
+  it.each(["plain", ""])("is hosted, and its own verdicts are recorded (%s)", async (mode) => {
+    const user = newUser();
+    const study = `'${process.execPath}' '${join(ROOT, "test/support/study.mjs")}' ${mode}`;
+    const each = mode === "plain" ? 1 : 4;
+    expect(await summarised(user, "eval", "--study", study)).toMatchObject({
+      code: 1,
+      targets: [
+        { passed: 5 * each, costUsd: 1.25 * each },
+        { passed: 2 * each },
+        { target: "keyless", skipped: 5 * each },
+      ],
+    });
+    expect(await user.json("runs")).toMatchObject([{ suite: "arithmetic", spentUsd: 2.5 * each }]);
+  });
+});
+
+describe("large answers", () => {
+  it("go in parts beyond 1 MiB, and come back whole for a report and a rescore", async () => {
+    const text = `${'"é😀\\\n'.repeat(400_000)}1`;
+    const [user, server] = [newUser(), await modelServer(() => ({ text, stream: false }))];
+    const suite = writeSuite(user, { rows: numbers(2), scorers: [{ type: "number" }], targets: [hosted("m", server)] });
+    await summarised(user, "eval", suite);
+    expect(await summarised(user, "rescore", "last", suite)).toMatchObject({ totals: { passed: 1, failed: 1 } });
+    expect((await rowsOf(user)).map(({ response }) => response === text)).toEqual([true, true]);
+  });
+});
