@@ -243,6 +243,9 @@ importers:
 
   libs/runtime:
     dependencies:
+      '@noble/ed25519':
+        specifier: 3.2.0
+        version: 3.2.0
       '@tenure/audit':
         specifier: workspace:*
         version: link:../audit

@@ -1,6 +1,7 @@
 export * from "./account.ts";
 export * from "./answer.ts";
 export * from "./chronicle.ts";
+export * from "./exclusion.ts";
 export * from "./remedy.ts";
 export * from "./scene.ts";
 export * from "./spans.ts";

@@ -1,2 +1,3 @@
+export { Shelf } from "./shelf.ts";
 export { openSnapshotCache } from "./snapshot-cache.ts";
 export { openSqliteStore } from "./store.ts";

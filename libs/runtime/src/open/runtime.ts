@@ -63,7 +63,7 @@ export function storeLocation({ store, env = process.env }: OpenOptions): string
   return store || env.TENURE_STORE || loadSettings(home, env).store || join(home, "log.db");
 }
 
-async function openStore(location: string, env: Environment): Promise<EventStore> {
+export async function openStore(location: string, env: Environment = process.env): Promise<EventStore> {
   if (!isUrl(location)) return orThrow(openSqliteStore(location));
   const timeoutMs = env.TENURE_STORE_TIMEOUT ? positiveMs("TENURE_STORE_TIMEOUT", env.TENURE_STORE_TIMEOUT) : undefined;
   return (await import("@tenure/store-esdb")).openEsdbStore(location, { timeoutMs });

@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { plural, TenureError } from "@tenure/contracts";
+import type { EventStore } from "@tenure/log";
+import {
+  checkBackup,
+  exportLog,
+  exportRun,
+  importBackup,
+  makeCheckpoint,
+  type Signer,
+} from "@tenure/runtime/audit/trail";
+import { systemClock } from "@tenure/runtime/core";
+import { homeFolder, isUrl, loadSecret, openStore, storeLocation } from "@tenure/runtime/open";
+import type { JsonFlag } from "../../shell/flags.ts";
+import type { Handler, StoreFlag } from "../../shell/handler.ts";
+import { type OutFlag, writeOut } from "../../shell/out-file.ts";
+import { print, printJson, say } from "../../shell/output.ts";
+import { withRuntime } from "../../shell/session.ts";
+
+/** SQLite commits the appends of one turn together and in order. A server would interleave them. */
+const SQLITE_APPENDS_AT_ONCE = 2048;
+
+async function usingStore<A>(location: string, work: (store: EventStore) => Promise<A>): Promise<A> {
+  const store = await openStore(location);
+  return work(store).finally(() => store.close());
+}
+
+/** Opens the store as it is: unlike other commands, this founds nothing and uses no snapshot. */
+export function withBareStore<A>(flags: StoreFlag, work: (store: EventStore) => Promise<A>): Promise<A> {
+  const location = storeLocation(flags);
+  if (isUrl(location) || existsSync(location)) return usingStore(location, work);
+  throw new TenureError("input", `There is no store at ${location}. Name one with --store.`);
+}
+
+const signer = (): Signer => ({ secret: loadSecret(homeFolder(process.env)), now: Date.now() });
+
+/** An export holds every prompt, response and command line. */
+const PRIVATE = 0o600;
+
+export const checkpoint: Handler<OutFlag> = (_args, flags) =>
+  withBareStore(flags, async (store) => {
+    const made = await makeCheckpoint(store, signer());
+    await writeOut(flags, [`${JSON.stringify(made)}\n`]);
+    say(
+      `Signed ${plural(made.records, "event")} in ${plural(made.streams.length, "stream")}. Keep this away from the store.`,
+    );
+  });
+
+export const exportTrail: Handler<OutFlag> = ([run], flags) =>
+  run === undefined
+    ? withBareStore(flags, (store) => writeOut(flags, exportLog(store, signer()), PRIVATE))
+    : withRuntime(flags, (runtime) => writeOut(flags, exportRun(runtime, run, signer()), PRIVATE));
+
+export const importTrail: Handler<JsonFlag> = async ([path = ""], flags) => {
+  const backup = await checkBackup(path);
+  const location = storeLocation(flags);
+  const appendsAtOnce = isUrl(location) ? 1 : SQLITE_APPENDS_AT_ONCE;
+  return usingStore(location, async (store) => {
+    const imported = await importBackup(backup, { store, clock: systemClock, appendsAtOnce });
+    const earlier = imported.alreadyThere > 0 ? `, of which ${imported.alreadyThere} were there already` : "";
+    return flags.json
+      ? printJson(imported)
+      : print(`${store.location} now holds the export's ${plural(imported.events, "event")}${earlier}.`);
+  });
+};
