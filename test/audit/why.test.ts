@@ -1,5 +1,9 @@
 import { Account, latestOf, Stranded, Timeline, Usage, Why } from "@tenure/audit";
+import { pulseAggregate } from "@tenure/claims";
+import { streamProjection } from "@tenure/log";
 import { stranded, timeline, usage, why, whyUnits } from "@tenure/runtime/audit";
+import { Reaper } from "@tenure/runtime/claims";
+import { pulseIdOf } from "@tenure/runtime/fleet";
 import { history } from "@tenure/runtime/queries";
 import { describe, expect, test } from "vitest";
 import { event, HOUR, MINUTE, newWorld, START } from "./world.ts";
@@ -45,6 +49,22 @@ describe("stranded", () => {
       { claim: "claim-a", kind, units: ["0", "1"], lostHours: 6, remedy },
     ]);
     expect(latestOf(await why(world.context, "claim-a"))).toMatchObject({ lostHours: 6, remedies: [remedy] });
+  });
+
+  test("in a fleet, a holder on another host is judged by its last pulse", async () => {
+    const world = await worldWithIsland();
+    const { log, machine } = world.context;
+    await log.changeTrust(event("EnrolmentClosed", {}));
+    await world.run("a", "gpu", 2);
+    machine.presenceOf = () => "unseen";
+    world.pass(HOUR);
+    const pulse = { process: world.processOf("a"), claims: ["claim-a"], patienceMs: MINUTE };
+    const id = pulseIdOf(pulse.process);
+    await log.transact(log.replay(streamProjection(pulseAggregate, id)), pulseAggregate, id, event("Pulsed", pulse));
+    world.pass(MINUTE);
+    expect((await stranded(world.context)).observed.stranded).toEqual([]);
+    world.pass(HOUR - MINUTE);
+    expect((await stranded(world.context)).observed.stranded).toMatchObject([{ kind: "holder-silent", lostHours: 2 }]);
   });
 
   test("an abandoned reservation costs only the time until it lapsed", async () => {
@@ -133,6 +153,19 @@ describe("why", () => {
     expect(textOf(await why(context, "claim-train"))).toContain(
       "2.00 GPU-hours stranded, and 18.00 GPU-hours held but idle",
     );
+  });
+
+  test("a reaper that was watching records when it last saw the holder alive", async () => {
+    const world = await worldWithIsland();
+    world.context.machine.evict = async () => ({ kind: "gone" });
+    const reaper = new Reaper(world.context, { evidenceAgainst: () => undefined });
+    await world.run("a", "gpu", 1);
+    world.pass(10 * HOUR);
+    await reaper.sweep();
+    world.kill("a");
+    world.pass(HOUR);
+    await reaper.sweep();
+    expect((await why(world.context, "claim-a")).lostHours).toBe(1);
   });
 
   test("the reaper's own look at the GPUs is no sign of life", async () => {

@@ -71,6 +71,7 @@ export async function newWorld() {
     signer: { secret, now: START },
     onIsland,
     onTask,
+    processOf,
     /** A reader that has no snapshots, and so folds from the start. */
     openPlain: () => open(NO_CACHE),
     now: () => now,

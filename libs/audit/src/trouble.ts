@@ -1,5 +1,5 @@
 import type { Claim, Island, IslandEvent } from "@tenure/claims";
-import { oneOf, type Position, type ProcessRef, type Recorded, shortId } from "@tenure/contracts";
+import { describeProcess, oneOf, type Position, type Recorded, shortId } from "@tenure/contracts";
 import { isFinal, type Task } from "@tenure/workflow";
 import type * as t from "io-ts";
 import type { Observation } from "./answer.ts";
@@ -50,8 +50,6 @@ export interface Holding {
   /** What ended it. A lapsed reservation is ended by the one that takes its units. */
   readonly end?: ClaimEvent | undefined;
 }
-
-export const describeProcess = ({ pid, user, host }: ProcessRef): string => `pid ${pid} of ${user} on ${host}`;
 
 export const userOf = ({ task, claim }: Holding): string => task?.submitter.name ?? claim.holder.user;
 

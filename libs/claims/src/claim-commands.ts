@@ -80,13 +80,13 @@ export const release =
 
 /** Ends a claim on its host's word. */
 export const reap =
-  (id: string, gone: readonly string[], cause: ReapCause, evidence: string): IslandCommand =>
+  (id: string, gone: readonly string[], cause: ReapCause, evidence: string, lastSeen?: number): IslandCommand =>
   (island) => {
     const claim = claimOn(island, id);
     if (!claim) return NOTHING;
     return claim.state === "reserved"
       ? write({ type: "ClaimAbandoned", data: { claim: id, reason: evidence } })
-      : write({ type: "ClaimReaped", data: { claim: id, epoch: claim.epoch, gone, cause, evidence } });
+      : write({ type: "ClaimReaped", data: { claim: id, epoch: claim.epoch, gone, cause, evidence, lastSeen } });
   };
 
 /** Nothing runs on a reservation, so that ends at once. */

@@ -1,7 +1,7 @@
 import { describeNeeds, failedFilter, Measurement, sitesOf } from "@tenure/claims";
 import { formatDuration, idOf, plural, type Recorded, shortId } from "@tenure/contracts";
 import type { TaskEvent } from "@tenure/workflow";
-import { hoursOf, type Vantage } from "../answer.ts";
+import { hoursOf, iso, type Vantage } from "../answer.ts";
 import type { Chronicle, Life } from "../chronicle.ts";
 import { remedyFor } from "../remedy.ts";
 import { durationsOf, groupBy, spansOf, troubleIn } from "../spans.ts";
@@ -37,10 +37,11 @@ function tellTrouble(life: Life, trouble: Trouble, vantage: Vantage): Statement[
   const [position, time] = end ? [end.position, end.recordedAt] : [isObserved ? null : vantage.position, vantage.now];
   const isOfHolder = trouble.kind === "holder-gone" || trouble.kind === "holder-silent";
   const stranding = `The claim was stranded for ${formatDuration(heldUntil(life, vantage.now) - trouble.since)}`;
-  const counted = isOfHolder ? ", counted from its last sign of life" : "";
-  const sighting = trouble.since > lastSign.time && isOfHolder ? " Its holder was seen alive for longer." : "";
+  const start =
+    trouble.since > lastSign.time ? `when it was last seen alive, at ${iso(trouble.since)}` : "its last sign of life";
+  const counted = isOfHolder && !claim.stranded ? `, counted from ${start}` : "";
   return [
-    stated(lastSign.position, lastSign.time, `This is the log's last sign of life from the claim.${sighting}`),
+    stated(lastSign.position, lastSign.time, "This is the log's last sign of life from the claim."),
     stated(position, time, `${sentence(`${stranding}${counted}: ${trouble.cause}`)} ${FAILURES[trouble.kind](host)}`),
   ];
 }

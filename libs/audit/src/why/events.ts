@@ -1,8 +1,8 @@
 import { describeNeeds } from "@tenure/claims";
-import { formatCommand, type Recorded, shortId } from "@tenure/contracts";
+import { describeProcess, formatCommand, type Recorded, shortId } from "@tenure/contracts";
 import type { Task, TaskEvent } from "@tenure/workflow";
 import { iso } from "../answer.ts";
-import { type ClaimEvent, describeProcess } from "../trouble.ts";
+import type { ClaimEvent } from "../trouble.ts";
 import { sentence, unitsOn } from "./story.ts";
 
 export function tellClaimEvent(event: ClaimEvent, island: string): string {

@@ -1,9 +1,11 @@
 import { Chronicle, iso, type Observation, type Scene, type Vantage } from "@tenure/audit";
-import type { Moment, View } from "@tenure/log";
+import { type Claim, holderOf } from "@tenure/claims";
+import { isOpen, type Moment, type View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import { type Context, fleetAt, fleetOf, liveClaims, liveTasks } from "../core/index.ts";
+import { DEFAULT_TIMING, lastPulsesOf } from "../fleet/listener.ts";
 
-export async function sceneOf(view: View): Promise<Scene> {
+async function sceneOf(view: View): Promise<Scene> {
   const tasks = new Map(liveTasks(view));
   const scene = { ...fleetOf(view), position: view.position, time: view.recordedAt, tasks };
   for (const { claim } of liveClaims(view)) {
@@ -14,11 +16,22 @@ export async function sceneOf(view: View): Promise<Scene> {
   return scene;
 }
 
-function observe({ machine }: Context, view: View): Map<string, Observation> {
-  const dead = liveClaims(view).filter(
-    ({ claim }) => claim.heldUntil === undefined && machine.presenceOf(claim.holder) === "gone",
-  );
-  return new Map(dead.map(({ claim }) => [claim.claim, { kind: "holder-gone" }]));
+/** A holder that this process cannot see is judged by its last pulse, and by a clock, which decides nothing here. */
+async function observeHolder({ log, machine, clock }: Context, claim: Claim): Promise<Observation | undefined> {
+  if (claim.heldUntil !== undefined) return undefined;
+  const presence = machine.presenceOf(claim.holder);
+  if (presence === "gone") return { kind: "holder-gone" };
+  if (presence !== "unseen" || isOpen(log.trust) || claim.state !== "active") return undefined;
+  const { recordedAt = 0, patienceMs = DEFAULT_TIMING.patienceMs } =
+    (await lastPulsesOf(log, holderOf(claim))).at(-1) ?? {};
+  const lastSeen = Math.max(recordedAt, claim.since);
+  return clock.now() - lastSeen > patienceMs ? { kind: "holder-silent", lastSeen } : undefined;
+}
+
+async function observe(context: Context, { islands }: Scene): Promise<Map<string, Observation>> {
+  const claims = [...islands.values()].flatMap((island) => island.claims);
+  const seen = await Promise.all(claims.map((claim) => observeHolder(context, claim)));
+  return new Map(claims.flatMap(({ claim }, index) => (seen[index] ? [[claim, seen[index]]] : [])));
 }
 
 type Dated<Body> = Body & { time: string };
@@ -26,7 +39,9 @@ type Dated<Body> = Body & { time: string };
 /** One question about the fleet, at one moment. */
 export class Inquiry {
   private constructor(
+    /** It may move on while the question is answered. The scene does not. */
     readonly view: View,
+    readonly scene: Scene,
     /** Rests on the log alone. Its time is that of the latest record, unless a time was asked for. */
     readonly logged: Vantage,
     /** Only for a question about the present. */
@@ -35,11 +50,12 @@ export class Inquiry {
 
   static async open(context: Context, at: Moment | undefined): Promise<Inquiry> {
     const view = await fleetAt(context, at);
-    const { position, recordedAt } = view;
+    const scene = await sceneOf(view);
+    const { position, time: recordedAt } = scene;
     const present = Math.max(context.clock.now(), recordedAt);
     const now = at && "time" in at ? Math.max(recordedAt, Math.min(at.time, present)) : recordedAt;
-    const live = at ? undefined : { position, now: present, observations: observe(context, view) };
-    return new Inquiry(view, { position, now, observations: new Map() }, live);
+    const live = at ? undefined : { position, now: present, observations: await observe(context, scene) };
+    return new Inquiry(view, scene, { position, now, observations: new Map() }, live);
   }
 
   answer<Body>(tell: (vantage: Vantage) => Body): Dated<Body> & { position: string; observed?: Dated<Body> } {

@@ -17,7 +17,7 @@ import { formatUnits } from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
 import type { Moment } from "@tenure/log";
 import { type Context, fleetProjection, resolveId } from "../core/index.ts";
-import { chronicleOn, Inquiry, sceneOf } from "./inquiry.ts";
+import { chronicleOn, Inquiry } from "./inquiry.ts";
 
 const DAY_MS = 86_400_000;
 const USAGE_MS = 30 * DAY_MS;
@@ -60,8 +60,7 @@ export async function replayPeriod(
 /** The claims that hold units for nothing. One that is merely idle counts after `idleMs`. */
 export async function stranded(context: Context, at?: Moment, idleMs = DEFAULT_IDLE_MS): Promise<Stranded> {
   const inquiry = await Inquiry.open(context, at);
-  const scene = await sceneOf(inquiry.view);
-  return inquiry.answer((vantage) => ({ stranded: strandedIn(scene, vantage, idleMs) }));
+  return inquiry.answer((vantage) => ({ stranded: strandedIn(inquiry.scene, vantage, idleMs) }));
 }
 
 /** What each unit did during a period, with the claims and the queue. */

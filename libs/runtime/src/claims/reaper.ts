@@ -22,11 +22,15 @@ interface Grounds {
   readonly cause: ReapCause;
   readonly evidence: string;
   readonly graceMs: number;
+  /** When the holder was last known to be alive. */
+  readonly lastSeen?: number | undefined;
 }
 
 /** Mends what dead processes have left on this host. Grounds only prompt it: a claim ends when its occupants are gone. */
 export class Reaper {
   private readonly underWay = new Map<string, Promise<Reaping>>();
+  /** By claim. It bounds the time that a dead holder is said to have lost. */
+  private readonly seenAlive = new Map<string, number>();
 
   constructor(
     private readonly context: Context,
@@ -36,7 +40,10 @@ export class Reaper {
   /** Works from the fleet as last read. Sweeps may overlap, and share what is under way. */
   async sweep(): Promise<Reaping[]> {
     const { fleet, machine } = this.context;
-    const reapings = liveClaims(fleet)
+    const live = liveClaims(fleet);
+    const ids = new Set(live.map(({ claim }) => claim.claim));
+    for (const id of this.seenAlive.keys()) if (!ids.has(id)) this.seenAlive.delete(id);
+    const reapings = live
       .filter(({ host }) => host === machine.self.host)
       .map(async ({ island, claim }) => {
         const grounds = await this.groundsAgainst(claim);
@@ -49,8 +56,11 @@ export class Reaper {
   private async groundsAgainst(claim: Claim): Promise<Grounds | undefined> {
     const { machine, clock, fleet } = this.context;
     const now = clock.now();
-    if (claim.heldUntil === undefined && machine.presenceOf(claim.holder) === "gone") {
-      return { cause: "holder-gone", evidence: `its holder, ${describeProcess(claim.holder)}, is gone`, graceMs: 0 };
+    const presence = claim.heldUntil === undefined ? machine.presenceOf(claim.holder) : undefined;
+    if (presence === "alive") this.seenAlive.set(claim.claim, now);
+    if (presence === "gone") {
+      const evidence = `its holder, ${describeProcess(claim.holder)}, is gone`;
+      return { cause: "holder-gone", evidence, graceMs: 0, lastSeen: this.seenAlive.get(claim.claim) };
     }
     if (!holdsAt(claim, now) || now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
       return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
@@ -63,7 +73,10 @@ export class Reaper {
       };
     }
     const unheard = this.heartbeat.evidenceAgainst(claim);
-    if (unheard) return { cause: "holder-silent", evidence: unheard, graceMs: STOP_GRACE_MS };
+    if (unheard) {
+      const lastSeen = this.heartbeat.lastHeardOf(claim);
+      return { cause: "holder-silent", evidence: unheard, graceMs: STOP_GRACE_MS, lastSeen };
+    }
     if (claim.task === undefined || claim.heldUntil !== undefined || fleet.peek(taskAggregate, claim.task))
       return undefined;
     const task = await fleet.state(taskAggregate, claim.task);
@@ -72,8 +85,8 @@ export class Reaper {
       : undefined;
   }
 
-  private reapOnce(island: string, claim: string, { cause, evidence, graceMs }: Grounds): Promise<Reaping> {
-    const end = (gone: readonly string[]): ReturnType<typeof reap> => reap(claim, gone, cause, evidence);
+  private reapOnce(island: string, claim: string, { cause, evidence, graceMs, lastSeen }: Grounds): Promise<Reaping> {
+    const end = (gone: readonly string[]): ReturnType<typeof reap> => reap(claim, gone, cause, evidence, lastSeen);
     const reaping =
       this.underWay.get(claim) ??
       vacate(this.context, { island, claim, graceMs, end }, false)

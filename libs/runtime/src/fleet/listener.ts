@@ -85,6 +85,10 @@ export class Listener {
     return hearing?.isSilent ? hearing : undefined;
   }
 
+  lastHeardOf({ holder }: Claim): number | undefined {
+    return this.hearings.get(processKey(holder))?.pulses.at(-1)?.recordedAt;
+  }
+
   /** Why the claim's host should reap it, if its holder's pulses give a reason. */
   evidenceAgainst(claim: Claim): string | undefined {
     const hearing = this.hearings.get(processKey(claim.holder));

@@ -33,6 +33,10 @@ export class Pulses implements Heartbeat {
     return this.listener.evidenceAgainst(claim);
   }
 
+  lastHeardOf(claim: Claim): number | undefined {
+    return this.listener.lastHeardOf(claim);
+  }
+
   private async beatWhileNeeded(): Promise<void> {
     const { clock, log } = this.context;
     do {
