@@ -1,9 +1,9 @@
-import { chmodSync, chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { chmodSync, chownSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { installationForEveryone } from "../support/installation.ts";
 import { fakeNvidiaSmi } from "../support/nvidia-smi.ts";
-import { newUser, ROOT, start, type User, userWith } from "../support/tenure.ts";
+import { newUser, start, type User, userWith } from "../support/tenure.ts";
 import {
   eventsOf,
   firstIsland,
@@ -22,17 +22,7 @@ const [ADA, BEN, GUEST] = [61001, 61002, 61003];
 describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
   "several Unix users on one machine (needs root on Linux)",
   () => {
-    // Node and the checkout may lie under a home folder that other users cannot enter.
-    let installed = "";
-    beforeAll(() => {
-      installed = mkdtempSync(join(tmpdir(), "tenure-"));
-      chmodSync(installed, 0o755);
-      for (const part of ["bin", "dist", "package.json"]) {
-        cpSync(join(ROOT, part), join(installed, part), { recursive: true, dereference: true });
-      }
-      cpSync(process.execPath, join(installed, "node"), { dereference: true });
-    });
-    afterAll(() => rmSync(installed, { recursive: true, force: true }));
+    const installed = installationForEveryone();
 
     async function sharedMachine(...flags: string[]) {
       const smi = fakeNvidiaSmi([{}]);
@@ -45,7 +35,7 @@ describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
         mkdirSync(folder);
         chownSync(folder, uid, gid);
         const env = { ...root.env, HOME: folder, TENURE_HOME: join(folder, ".home") };
-        const command = [join(installed, "node"), join(installed, "bin/tenure.js")] as const;
+        const command = [join(installed(), "node"), join(installed(), "bin/tenure.js")] as const;
         return userWith(folder, env, (args) =>
           start(command[0], [command[1], ...args], { cwd: folder, env, uid, gid }),
         );
