@@ -89,6 +89,14 @@ export const reap =
       : write({ type: "ClaimReaped", data: { claim: id, epoch: claim.epoch, gone, cause, evidence, lastSeen } });
   };
 
+/** Clears away a reservation whose time is up. If its commit has got there first, the claim stands. */
+export const lapse =
+  (id: string): IslandCommand =>
+  (island) =>
+    claimOn(island, id)?.state === "reserved"
+      ? write({ type: "ClaimAbandoned", data: { claim: id, reason: "its time ran out" } })
+      : NOTHING;
+
 /** Nothing runs on a reservation, so that ends at once. */
 export const revoke =
   (id: string, reason: string, force: boolean): IslandCommand =>

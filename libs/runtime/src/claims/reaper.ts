@@ -1,7 +1,7 @@
-import { type Claim, holdsAt, type ReapCause, reap } from "@tenure/claims";
+import { type Claim, holdsAt, lapse, type ReapCause, reap } from "@tenure/claims";
 import { describeProcess, shortId, TenureError } from "@tenure/contracts";
 import { orphan, taskAggregate } from "@tenure/workflow";
-import { type Context, changeTask, liveClaims, liveTasks } from "../core/index.ts";
+import { type Context, changeIsland, changeTask, liveClaims, liveTasks } from "../core/index.ts";
 import type { Heartbeat } from "./heartbeat.ts";
 import { type Vacating, vacate } from "./vacate.ts";
 
@@ -39,7 +39,7 @@ export class Reaper {
 
   /** Works from the fleet as last read. Sweeps may overlap, and share what is under way. */
   async sweep(): Promise<Reaping[]> {
-    const { fleet, machine } = this.context;
+    const { fleet, machine, clock } = this.context;
     const live = liveClaims(fleet);
     const ids = new Set(live.map(({ claim }) => claim.claim));
     for (const id of this.seenAlive.keys()) if (!ids.has(id)) this.seenAlive.delete(id);
@@ -47,6 +47,8 @@ export class Reaper {
       .filter(({ host }) => host === machine.self.host)
       .map(async ({ island, claim }) => {
         const grounds = await this.groundsAgainst(claim);
+        if (!grounds && !holdsAt(claim, clock.now()))
+          await changeIsland(this.context, island, lapse(claim.claim)).catch(expected);
         return grounds ? [await this.reapOnce(island, claim.claim, grounds)] : [];
       });
     const [results] = await Promise.all([Promise.all(reapings), this.markOrphans()]);
@@ -62,7 +64,7 @@ export class Reaper {
       const evidence = `its holder, ${describeProcess(claim.holder)}, is gone`;
       return { cause: "holder-gone", evidence, graceMs: 0, lastSeen: this.seenAlive.get(claim.claim) };
     }
-    if (!holdsAt(claim, now) || now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
+    if (now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
       return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
     }
     if (claim.revoked) {
