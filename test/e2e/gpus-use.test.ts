@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { User } from "../support/tenure.ts";
+import { newUser, type User } from "../support/tenure.ts";
 import { eventsOf, firstIsland, gpuMachine, IS_LINUX, isAlive, outsider, runningJob } from "./machine.fixture.ts";
 
 const DEVICES = ["--", "printenv", "CUDA_VISIBLE_DEVICES"];
@@ -47,6 +47,18 @@ describe.skipIf(!IS_LINUX)("who really uses a GPU (needs Linux)", () => {
     expect([waiter.output.stdout, isAlive(stranger.pid)]).toEqual(["", true]);
     stranger.child.kill();
     expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
+  });
+
+  test("a job from another host does not start on a GPU that an outsider took since the worker last looked", async () => {
+    const { user, smi } = gpuMachine([{}], { TENURE_GPU_POLL: "1h" });
+    user.start("worker");
+    const laptop = newUser({ TENURE_HOME: user.home, TENURE_HOST: "laptop" });
+    expect(await laptop.ok("run", "--gpus", "1", "--wait", "1m", ...DEVICES)).toBe("0\n");
+    smi.use(0, outsider().pid);
+    expect(await laptop.run("run", "--gpus", "1", "--wait", "0", "--", "echo", "granted")).toMatchObject({
+      stdout: expect.not.stringContaining("granted"),
+      stderr: expect.stringContaining("uses box-h100[0] with no claim"),
+    });
   });
 
   test("a GPU that is full of a process which cannot be seen is not granted", async () => {

@@ -11,6 +11,7 @@ import {
   poolMachine,
   runningJob,
   stateOf,
+  stepClock,
 } from "./machine.fixture.ts";
 
 test("a detached hold outlives its command, until it is released or its time is up", async () => {
@@ -53,6 +54,17 @@ describe.skipIf(!IS_LINUX)("managing claims (needs Linux)", () => {
     expect(await eventsOf(user, "ClaimReaped")).toMatchObject([{ evidence: expect.stringContaining("a demo") }]);
     wrapper.child.kill("SIGCONT");
     expect((await wrapper.done).code).toBeOneOf([125, 143]);
+  });
+
+  test("a stopped wrapper cannot hold units past its time limit", async () => {
+    const user = await poolMachine();
+    const { wrapper, pid } = await runningJob(user, ["--time-limit", "1h"]);
+    wrapper.child.kill("SIGSTOP");
+    await expect.poll(() => stateOf(wrapper.child.pid as number)).toBe("T");
+    expect(await user.ok("reap")).toBe("Nothing to reap.\n");
+    stepClock(user, 3_600_000);
+    expect(await user.ok("reap")).toContain("its time limit ran out while its holder");
+    expect(isAlive(pid)).toBe(false);
   });
 
   test("only an administrator frees a claim unseen, and its holder then ends the job", async () => {

@@ -48,7 +48,7 @@ describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
       expect(said).toMatch(/Administered by: root\.\nGPU islands: box-h100/);
       expect(statSync(join(root.folder, ".system/store/log.db"))).toMatchObject({ gid: TEAM, mode: 0o100660 });
 
-      const { wrapper, pid } = await runningJob(ada, ["--gpus", "1"]);
+      const { wrapper, pid } = await runningJob(ada, ["--gpus", "1", "--grace", "600ms"], "trap '' TERM");
       const waiter = ben.start("run", "--gpus", "1", "--", "id", "-u");
       await waiter.shows(`${ADA} holds box-h100[0]`);
       const [{ id }] = (await firstIsland(ben)).claims;
@@ -61,10 +61,13 @@ describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
       }
       expect(isAlive(pid)).toBe(true);
 
-      expect(await root.ok("release", id)).toContain("its units are free");
-      expect(await wrapper.done).toMatchObject({ code: 125, stderr: expect.stringContaining("released by root") });
+      const keys = (await eventsOf(root, "KeyEnrolled")).map(({ name }) => name);
+      expect(keys).toEqual([`${ADA}`, `${BEN}`]);
+      await root.ok("key", "enrol", (await ben.ok("key")).trim(), "--name", "ben", "--role", "administrator");
+      expect(await ben.ok("release", id)).toContain("its units are free");
+      expect(await wrapper.done).toMatchObject({ code: 125, stderr: expect.stringContaining(`released by ${BEN}`) });
       expect(await waiter.done).toMatchObject({ code: 0, stdout: `${BEN}\n` });
-      expect((await eventsOf(root, "KeyEnrolled")).map(({ name }) => name)).toEqual([`${ADA}`, `${BEN}`]);
+      expect(await eventsOf(root, "ClaimStranded")).toEqual([]);
     });
 
     test.each(["their owner", "root"])(
@@ -93,6 +96,15 @@ describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
         expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
       },
     );
+
+    test("after kill -9 of a wrapper, another user gets the GPU with nobody's help", async () => {
+      const { ada, ben } = await sharedMachine();
+      const { wrapper, pid } = await runningJob(ada, ["--gpus", "1"], "trap '' TERM");
+      const waiter = ben.start("run", "--gpus", "1", "--", "sh", "-c", nameSurvivors(pid));
+      await waiter.shows("waiting");
+      wrapper.child.kill("SIGKILL");
+      expect(await waiter.done).toMatchObject({ code: 0, stdout: "granted\n" });
+    });
 
     test("only its owner can adopt unclaimed use", async () => {
       const { smi, ada, ben } = await sharedMachine();
@@ -126,16 +138,28 @@ describe.skipIf(!IS_LINUX || process.getuid?.() !== 0)(
   },
 );
 
-test("a folder that holds other files, or that others cannot reach, is not shared", async () => {
-  const user = newUser();
-  const share = (store: string) =>
-    user.run("init", "--shared", "--group", String(process.getgid?.()), "--store", store);
-  expect(await share("a/b/log.db")).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot enter") });
-  chmodSync(user.folder, 0o755);
-  user.write("work/notes.txt", "");
-  expect(await share("work/log.db")).toMatchObject({
-    code: 2,
-    stderr: expect.stringMatching(/notes.txt|cannot enter/),
-  });
-  expect(existsSync(join(user.folder, ".system/settings.json"))).toBe(false);
-});
+// Elsewhere the folder for temporary files is private.
+test.skipIf(!IS_LINUX)(
+  "what others cannot reach, or a folder with other files, is not shared (needs Linux)",
+  async () => {
+    const user = newUser();
+    const refusal = async (store: string) => {
+      const { code, stderr } = await user.run(
+        "init",
+        "--shared",
+        "--group",
+        String(process.getgid?.()),
+        "--store",
+        store,
+      );
+      return `${code} ${stderr}`;
+    };
+    expect(await refusal("log.db")).toMatch(/^2 .*cannot enter .* to read the settings/);
+    chmodSync(user.folder, 0o755);
+    mkdirSync(join(user.folder, "private"), { mode: 0o700 });
+    expect(await refusal("private/store/log.db")).toMatch(/^2 .*cannot enter .*private/);
+    user.write("work/notes.txt", "");
+    expect(await refusal("work/log.db")).toMatch(/^2 .*also holds notes.txt/);
+    expect(existsSync(join(user.folder, ".system/settings.json"))).toBe(false);
+  },
+);

@@ -18,6 +18,7 @@ import {
   pidIn,
   poolMachine,
   runningJob,
+  stepClock,
   watchdogOf,
 } from "./machine.fixture.ts";
 
@@ -80,8 +81,7 @@ describe.skipIf(!IS_LINUX)("never twice, never stranded (needs Linux)", () => {
   test.each([3_600_000, -3_600_000])("a clock step of %d ms changes no claim", async (stepMs) => {
     const user = await poolMachine();
     const { pid } = await runningJob(user, ["--time-limit", "30m"]);
-    const clock = user.write("clock.cjs", `const now = Date.now; Date.now = () => now() + ${stepMs};`);
-    user.env.NODE_OPTIONS = `--require ${clock}`;
+    stepClock(user, stepMs);
     expect(await user.run("run", "--wait", "0", "--", "true")).toMatchObject({ code: 3 });
     expect(await user.ok("reap")).toBe("Nothing to reap.\n");
     expect([isAlive(pid), await eventsOf(user, "ClaimReaped")]).toEqual([true, []]);

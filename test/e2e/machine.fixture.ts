@@ -58,6 +58,12 @@ export async function runningJob(user: User, flags: string[] = [], script = ":",
   return { wrapper, pid: await pidIn(user, name) };
 }
 
+/** The user's later commands see the time of day moved by this much. */
+export function stepClock(user: User, ms: number) {
+  const preload = user.write("clock.cjs", `const now = Date.now; Date.now = () => now() + ${ms};`);
+  user.env.NODE_OPTIONS = `--require ${preload}`;
+}
+
 /** Shell text that names each of these processes that is still alive. */
 export const nameSurvivors = (...pids: number[]) =>
   `for pid in ${pids.join(" ")}; do grep -qs '^State:.[^ZX]' /proc/$pid/status && echo "$pid is alive"; done; echo granted`;

@@ -67,7 +67,13 @@ export class Reaper {
     if (now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
       return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
     }
+    if (presence === "stopped" && now > claim.since + (claim.timeLimitMs ?? Number.POSITIVE_INFINITY)) {
+      const evidence = `its time limit ran out while its holder, ${describeProcess(claim.holder)}, was stopped`;
+      return { cause: "hold-expired", evidence, graceMs: STOP_GRACE_MS };
+    }
     if (claim.revoked) {
+      // Another user could only call it stranded, while its holder is busy ending it.
+      if (presence === "alive" && ![0, claim.holder.uid].includes(machine.self.uid)) return undefined;
       return {
         cause: "revoked",
         evidence: `${claim.revoked.by} revoked it: ${claim.revoked.reason}`,

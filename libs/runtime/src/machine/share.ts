@@ -5,7 +5,7 @@ import { groupId, groupName, peopleOutside } from "@tenure/host";
 import { authorAt } from "@tenure/log";
 import { localGpuIslands, surveyGpus } from "../gpus/index.ts";
 import { type Environment, isUrl, openRuntime, saveSettings, settingsIn, systemFolder } from "../open/index.ts";
-import { type Audience, audienceOf, makePublicFolder, openFolder, prepareFolder } from "./shared-folder.ts";
+import { type Audience, audienceOf, barrierTo, makePublicFolder, openFolder, prepareFolder } from "./shared-folder.ts";
 
 const DEFAULT_FOLDER = "/var/lib/tenure-shared";
 const DEFAULT_GROUPS = ["tenure", "users", "staff"];
@@ -48,6 +48,19 @@ function audienceFor({ group, everyone = false }: ShareRequest, store: string): 
   );
 }
 
+/** A user who could not read the machine's settings would go on using a store of their own, unawares. */
+function prepareSettings(folder: string, audience: Audience): void {
+  const closed = barrierTo(join(folder, "settings.json"), audience);
+  if (closed) {
+    throw new TenureError(
+      "input",
+      `Other users cannot enter ${closed} to read the settings. Run \`chmod o+x ${closed}\`.`,
+    );
+  }
+  makePublicFolder(folder);
+  accessSync(folder, constants.W_OK);
+}
+
 async function found(store: string, env: Environment): Promise<Pick<Sharing, "administrators" | "islands">> {
   const runtime = await openRuntime({ store, env });
   try {
@@ -69,8 +82,7 @@ export async function shareMachine(request: ShareRequest): Promise<Sharing> {
   const store = storeFor(request);
   const audience = audienceFor(request, store);
   try {
-    makePublicFolder(resolve(systemFolder(env)));
-    accessSync(systemFolder(env), constants.W_OK);
+    prepareSettings(resolve(systemFolder(env)), audience);
     prepareFolder(store, audience);
     // It is founded before anyone else can reach it, so that nobody else becomes its administrator.
     const founded = await found(store, env);

@@ -33,13 +33,18 @@ export function audienceOf(folder: string): Audience | undefined {
   return { gid, everyone: (mode & 0o002) !== 0 };
 }
 
-/** Makes the store's folder, which stays private until it is opened. Refuses one that cannot or must not be shared. */
-export function prepareFolder(store: string, { gid, everyone }: Audience): void {
-  const folder = dirname(store);
-  const closed = ancestorsOf(folder).find((path) => {
+/** The first folder on the way to `target` that the audience cannot enter. */
+export const barrierTo = (target: string, { gid, everyone }: Audience): string | undefined =>
+  ancestorsOf(target).find((path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
     return stats && !(stats.mode & 0o001) && (everyone || stats.gid !== gid || !(stats.mode & 0o010));
   });
+
+/** Makes the store's folder, which stays private until it is opened. Refuses one that cannot or must not be shared. */
+export function prepareFolder(store: string, audience: Audience): void {
+  const { gid, everyone } = audience;
+  const folder = dirname(store);
+  const closed = barrierTo(folder, audience);
   if (closed) throw new TenureError("input", `Other users cannot enter ${closed}. Name another place with --store.`);
 
   const own = storeFilesIn(store).map((path) => basename(path));

@@ -35,7 +35,7 @@ export const systemFolder = (env: Environment): string => env.TENURE_SYSTEM_DIR 
 export function settingsIn(folder: string): Settings {
   const path = join(folder, FILE);
   if (!existsSync(path)) return {};
-  const parsed = J.parse(readFileSync(path, "utf8"));
+  const parsed = J.parse(new TextDecoder().decode(readFileSync(path)));
   if (parsed._tag === "Right" && Settings.is(parsed.right)) return parsed.right;
   throw new TenureError(
     "input",

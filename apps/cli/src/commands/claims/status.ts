@@ -23,6 +23,8 @@ const islandTable = (islands: readonly IslandStatus[]): string =>
 function claimState(claim: ClaimStatus, { observed }: Status): Cell {
   if (claim.stranded) return { text: "stranded", style: "red" };
   if (observed?.claimsOfDeadHolders.includes(claim.id)) return { text: "holder dead", style: "red" };
+  if (observed && claim.heldUntil && Date.parse(claim.heldUntil) <= Date.now())
+    return { text: "expired", style: "yellow" };
   if (claim.revoked) return { text: "revoked", style: "yellow" };
   return { text: claim.state, style: claim.state === "active" ? "green" : "yellow" };
 }
