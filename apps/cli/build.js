@@ -35,3 +35,7 @@ cpSync(join(here, "node_modules/@photostructure/sqlite/prebuilds"), join(dist, "
 // Turbo builds these first. A quick build of the command alone goes without them.
 const types = join(here, "node_modules/@tenure/runtime/dist/types");
 if (existsSync(types)) cpSync(types, join(dist, "types"), { recursive: true });
+
+// Turbo builds the console first. Without it, the server offers only its API.
+const builtConsole = join(here, "../console/dist");
+if (existsSync(builtConsole)) cpSync(builtConsole, join(dist, "console"), { recursive: true });

@@ -4,6 +4,7 @@ import { addClaimCommands } from "./commands/claims/index.ts";
 import { addEvalCommands } from "./commands/evals/index.ts";
 import { addFleetCommands } from "./commands/fleet/index.ts";
 import { addMachineCommands } from "./commands/machine/index.ts";
+import { addServeCommands } from "./commands/serve/index.ts";
 import { addTaskCommands } from "./commands/tasks/index.ts";
 
 /** Set by the build, from the root's package.json. */
@@ -18,6 +19,7 @@ const AREAS: readonly ((program: Command) => void)[] = [
   addTaskCommands,
   addAuditCommands,
   addFleetCommands,
+  addServeCommands,
 ];
 
 function addStoreOption(command: Command): void {

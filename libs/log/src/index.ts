@@ -7,4 +7,5 @@ export * from "./store.ts";
 export * from "./stream-fold.ts";
 export { accepted, type Outcome, type TransactOptions } from "./transact.ts";
 export * from "./trust.ts";
+export { Turns } from "./turns.ts";
 export type { View } from "./view.ts";

@@ -12,7 +12,7 @@ import {
 import * as E from "fp-ts/lib/Either.js";
 import { type Identity, isSignedBy, type SignatureCheck } from "./identity.ts";
 import { isAcceptedBy, type Moment, type Projection, streamProjection } from "./projection.ts";
-import type { SnapshotCache } from "./snapshots.ts";
+import { type SnapshotCache, snapshotName } from "./snapshots.ts";
 import { type EventStore, orThrow } from "./store.ts";
 import { authorFor, foldRecord, type Judge, newFold } from "./stream-fold.ts";
 import { accepted, type Outcome, type TransactOptions, transact } from "./transact.ts";
@@ -79,10 +79,21 @@ export class Log {
 
   /** A view as of `at`, or of the present, reached from the nearest snapshot. */
   async view(projection: Projection, at?: Moment): Promise<View> {
-    const view = new View(this.source, projection);
-    await view.restore(at);
+    const view = await this.snapshot(projection, at);
     await view.catchUp(at);
     return view;
+  }
+
+  /** A view at the latest snapshot that is not after `at`, or before the first event if there is none. */
+  async snapshot(projection: Projection, at?: Moment): Promise<View> {
+    const view = new View(this.source, projection);
+    await view.restore(at);
+    return view;
+  }
+
+  /** Deletes a projection's snapshots, so that its next view folds the log from the start. */
+  forget(projection: Projection): void {
+    this.options.cache.forget(snapshotName(projection));
   }
 
   /** A view before the first event, for callers that `advance` or `follow` through all of history. */

@@ -22,6 +22,10 @@ export function percent(share: number | null | undefined): string {
 
 export const range = (interval: Interval | null): string => interval?.map(percent).join(" to ") ?? NO_FIGURE;
 
+/** A difference of two rates, in signed percentage points. */
+export const points = (share: number | null): string =>
+  share === null ? NO_FIGURE : `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
+
 export const dollars = (usd: number): string => `$${usd > 0 && usd < 0.1 ? usd.toPrecision(2) : usd.toFixed(2)}`;
 
 /** A target, and the axis values at which it ran. */

@@ -8,6 +8,7 @@ import {
   type NewRecord,
   recordBytes,
   type StoreFailure,
+  type StreamPage,
 } from "@tenure/log";
 import * as E from "fp-ts/lib/Either.js";
 import type { TaskEither } from "fp-ts/lib/TaskEither.js";
@@ -21,6 +22,13 @@ const attempt =
   <A>(path: string, work: () => Promise<A>): TaskEither<StoreFailure, A> =>
   () =>
     work().then(E.right, (error) => E.left(failureOf(path, error)));
+
+/** SQLite answers without waiting, so a long read would otherwise keep signals, timers and sockets from their turn. */
+async function politely<Page extends StreamPage>(read: () => Page): Promise<Page> {
+  const page = await whenFree(read);
+  if (!page.end) await nextTurn();
+  return page;
+}
 
 /** Opens the store in a SQLite file, creating the file if need be. Many processes may have it open at once. */
 export function openSqliteStore(file: string): TaskEither<StoreFailure, EventStore> {
@@ -88,8 +96,8 @@ function storeOn(path: string, connection: Connection): EventStore {
   return {
     location: path,
     append: (stream, expected, records) => attempt(path, () => append(stream, expected, records)),
-    readStream: (stream, query) => attempt(path, () => whenFree(() => table.readStream(stream, query))),
-    readAll: (query) => attempt(path, () => whenFree(() => table.readAll(query))),
+    readStream: (stream, query) => attempt(path, () => politely(() => table.readStream(stream, query))),
+    readAll: (query) => attempt(path, () => politely(() => table.readAll(query))),
     waitBeyond: (query, signal) => attempt(path, () => waitBeyond(query, signal)),
     async close(): Promise<void> {
       if (isClosed) return;

@@ -11,6 +11,9 @@ export type Subject =
   | { readonly kind: "island"; readonly id: string }
   | { readonly kind: "host"; readonly id: string };
 
+/** Nothing has the id that was typed. */
+export class UnknownId extends TenureError {}
+
 const named = (ids: Iterable<string>, prefix: string): string[] => [...ids].filter((id) => id.startsWith(prefix));
 
 const FINDERS: { readonly [Kind in Subject["kind"]]: (view: View, prefix: string) => Subject[] } = {
@@ -46,9 +49,9 @@ export function resolveId<Kind extends Subject["kind"]>(
     const some = found.slice(0, 5).map(({ kind, id }) => `${kind} ${id}`);
     throw new TenureError("input", `"${typed}" could be ${some.join(" or ")}. Type more of the id.`);
   }
-  if (typed === "last") throw new TenureError("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
+  if (typed === "last") throw new UnknownId("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
   const hint = `\`tenure ${LISTED_BY[kinds[0]]}\` lists them.`;
-  throw new TenureError("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
+  throw new UnknownId("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
 }
 
 /** As `resolveId`, but a workflow's name also stands for the latest one of that name that `key` has submitted. */

@@ -1,7 +1,7 @@
 import { StoreError } from "@tenure/log";
 import type { Context } from "./context.ts";
 
-const OUTAGE_PAUSE_MS = 500;
+export const OUTAGE_PAUSE_MS = 500;
 
 /** Sleeps until the fleet has news after `position` and reads it, or until `signal` aborts. It outlasts an outage. */
 export async function fleetNews({ fleet, clock }: Context, position: number, signal: AbortSignal): Promise<void> {

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const READ_BYTES = 256 * 1024;
@@ -16,6 +16,8 @@ export interface OutputFiles {
   /** Some of the bytes from `offset` on: none at the end, and `undefined` if there is no such file. */
   read(task: string, term: number, offset: number): Uint8Array | undefined;
   remove(task: string, term: number): void;
+  /** In bytes, and 0 if there is no such file. */
+  size(task: string, term: number): number;
 }
 
 function appendTo(folder: string, path: string): Output {
@@ -56,5 +58,6 @@ export function outputFiles(home: string): OutputFiles {
     open: (task, term) => appendTo(folder, pathOf(task, term)),
     read: (task, term, offset) => (existsSync(pathOf(task, term)) ? readFrom(pathOf(task, term), offset) : undefined),
     remove: (task, term) => rmSync(pathOf(task, term), { force: true }),
+    size: (task, term) => statSync(pathOf(task, term), { throwIfNoEntry: false })?.size ?? 0,
   };
 }

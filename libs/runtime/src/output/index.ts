@@ -1,4 +1,5 @@
 export * from "./files.ts";
 export * from "./prefix.ts";
 export * from "./read.ts";
+export * from "./tail.ts";
 export * from "./write.ts";

@@ -10,14 +10,15 @@ import {
   runAggregate,
   type SettledCase,
 } from "@tenure/evals/runs";
-import { isAcceptedBy, type Moment, streamProjection } from "@tenure/log";
+import { isAcceptedBy, type Moment, streamProjection, type View } from "@tenure/log";
 import type { Context } from "../core/index.ts";
 import { type FoundRun, findRun } from "./find.ts";
 import type { RunStream } from "./stream.ts";
 
-/** The accepted events as far as `stream` has been read, with parts joined. */
-export async function* eventsOf({ log }: Context, stream: RunStream): AsyncGenerator<Recorded<RunEvent>> {
-  const view = log.replay(streamProjection(runAggregate, stream.id));
+export const replayRun = ({ log }: Context, id: string): View => log.replay(streamProjection(runAggregate, id));
+
+/** The accepted events from where `view` is to as far as `stream` has been read, with parts joined. */
+export async function* eventsOf(view: View, stream: RunStream): AsyncGenerator<Recorded<RunEvent>> {
   for await (const verdict of view.advance({ position: stream.view.position })) {
     if (!isAcceptedBy(runAggregate, verdict)) continue;
     for (const event of verdict.events) {
@@ -30,13 +31,13 @@ export async function* eventsOf({ log }: Context, stream: RunStream): AsyncGener
 /** The latest record of each case, a few at a time, in the order in which they were written. */
 export async function* latestRecords(context: Context, stream: RunStream): AsyncGenerator<readonly CaseRecord[]> {
   const { ledger } = stream.run;
-  for await (const { type, data, revision } of eventsOf(context, stream)) {
+  for await (const { type, data, revision } of eventsOf(replayRun(context, stream.id), stream)) {
     if (type !== "CasesSettled" && type !== "ResponsesRecorded") continue;
     yield data.cases.filter((record) => revisionOf(ledger, record.case) === revision);
   }
 }
 
-const isSettled = (record: CaseRecord): record is SettledCase => record.outcome !== undefined;
+export const isSettled = (record: CaseRecord): record is SettledCase => record.outcome !== undefined;
 
 /** In characters. The rows of a smaller run come in the plan's order, and those of a larger one in sorted stretches. */
 const SORTED_LENGTH = 16 * 2 ** 20;
@@ -58,15 +59,17 @@ export async function* rowsOf(context: Context, { stream, plan }: FoundRun): Asy
   yield* release();
 }
 
-export async function summarise(
-  context: Context,
-  { stream, plan, task, status, observed }: FoundRun,
-): Promise<Summary> {
+export async function summarise(context: Context, found: FoundRun): Promise<Summary> {
+  const { stream, plan } = found;
   const matrix = new Matrix(plan.evals);
   const tally = new Tally(matrix.groups());
   for await (const records of latestRecords(context, stream)) {
     for (const record of records) if (isSettled(record)) tally.add(rowOf(matrix, record));
   }
+  return summaryFrom(tally, found);
+}
+
+export function summaryFrom(tally: Tally, { stream, plan, task, status, observed }: FoundRun): Summary {
   return {
     ...tally.summary(stream.id, stream.run.notes),
     status,

@@ -1,10 +1,10 @@
-import { shortId, TenureError } from "@tenure/contracts";
+import { shortId } from "@tenure/contracts";
 import type { Plan } from "@tenure/evals/plan";
 import type { RunStatus } from "@tenure/evals/results";
 import { countsOf, type Run, whatIsLeft } from "@tenure/evals/runs";
 import type { Moment } from "@tenure/log";
 import { isFinal, type Task } from "@tenure/workflow";
-import { type Context, fleetAt, resolveId } from "../core/index.ts";
+import { type Context, fleetAt, resolveId, UnknownId } from "../core/index.ts";
 import { RunStream } from "./stream.ts";
 
 /** A run as of one moment. */
@@ -39,5 +39,5 @@ export async function findRun(context: Context, typed: string, at?: Moment): Pro
   const { id, task } = resolveId(await fleetAt(context, at), context.log.key, typed, ["task"]);
   const found = await readRun(context, id, task, at);
   if (found) return found;
-  throw new TenureError("input", `Task ${shortId(id)} is not a run of an eval. \`tenure runs\` lists those.`);
+  throw new UnknownId("input", `Task ${shortId(id)} is not a run of an eval. \`tenure runs\` lists those.`);
 }

@@ -1,8 +1,9 @@
-import { Amount, Count, PositiveCount, struct } from "@tenure/contracts";
+import { Amount, Count, PositiveCount, type Recorded, struct } from "@tenure/contracts";
+import type { RunEvent } from "@tenure/evals/runs";
 import type { Moment } from "@tenure/log";
 import * as t from "io-ts";
 import type { Context } from "../core/index.ts";
-import { eventsOf } from "./cases.ts";
+import { eventsOf, replayRun } from "./cases.ts";
 import { findRun } from "./find.ts";
 
 /** `refused` counts the provider's rate-limit refusals since the run began. */
@@ -42,14 +43,15 @@ class Series {
   }
 }
 
-export async function providerHistories(context: Context, run: string, at?: Moment): Promise<ProviderHistory[]> {
-  const { stream } = await findRun(context, run, at);
-  const providers = new Map<string, Series>();
-  for await (const { type, data, recordedAt } of eventsOf(context, stream)) {
-    if (type !== "LimitChanged" && type !== "AttemptFailed") continue;
-    const series = providers.get(data.provider) ?? new Series();
+/** Follows a run's events. */
+export class ProviderWatch {
+  private readonly providers = new Map<string, Series>();
+
+  take({ type, data, recordedAt }: Recorded<RunEvent>): void {
+    if (type !== "LimitChanged" && type !== "AttemptFailed") return;
+    const series = this.providers.get(data.provider) ?? new Series();
     const time = new Date(recordedAt).toISOString();
-    providers.set(data.provider, series);
+    this.providers.set(data.provider, series);
     if (type === "LimitChanged") {
       series.add({ time, limit: data.limit, perSecond: data.perSecond, refused: series.refused });
     } else if (data.kind === "rate-limited") {
@@ -59,5 +61,20 @@ export async function providerHistories(context: Context, run: string, at?: Mome
       series.failed += 1;
     }
   }
-  return [...providers].map(([provider, { refused, failed, points }]) => ({ provider, refused, failed, points }));
+
+  get histories(): ProviderHistory[] {
+    return [...this.providers].map(([provider, { refused, failed, points }]) => ({
+      provider,
+      refused,
+      failed,
+      points: [...points],
+    }));
+  }
+}
+
+export async function providerHistories(context: Context, run: string, at?: Moment): Promise<ProviderHistory[]> {
+  const { stream } = await findRun(context, run, at);
+  const watch = new ProviderWatch();
+  for await (const event of eventsOf(replayRun(context, stream.id), stream)) watch.take(event);
+  return watch.histories;
 }

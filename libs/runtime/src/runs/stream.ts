@@ -15,6 +15,7 @@ import {
   MAX_APPEND_BYTES,
   type Moment,
   orThrow,
+  type Projection,
   parseEnvelope,
   StoreError,
   streamProjection,
@@ -24,6 +25,8 @@ import * as E from "fp-ts/lib/Either.js";
 import { aborted, type Context, scoped } from "../core/index.ts";
 
 const SNAPSHOT_EVERY_RECORDS = 8192;
+
+export const runProjection = (id: string): Projection => streamProjection(runAggregate, id, SNAPSHOT_EVERY_RECORDS);
 
 /** Cases are asked for in the plan's order and were recorded in nearly that order, so a few events go a long way. */
 const EVENTS_KEPT = 16;
@@ -45,11 +48,7 @@ export class RunStream {
   ) {}
 
   static async open(context: Context, id: string, at?: Moment): Promise<RunStream> {
-    return new RunStream(
-      context,
-      id,
-      await context.log.view(streamProjection(runAggregate, id, SNAPSHOT_EVERY_RECORDS), at),
-    );
+    return new RunStream(context, id, await context.log.view(runProjection(id), at));
   }
 
   /** As last read or written. */

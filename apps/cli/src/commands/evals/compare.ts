@@ -7,7 +7,7 @@ import {
   isRegression,
   type Side,
 } from "@tenure/evals/results";
-import { grouped, percent } from "@tenure/reports";
+import { grouped, percent, points } from "@tenure/reports";
 import { compareRuns } from "@tenure/runtime/runs";
 import { EXIT } from "../../shell/exit.ts";
 import type { QueryFlags } from "../../shell/flags.ts";
@@ -24,8 +24,6 @@ interface CompareFlags extends QueryFlags {
 const FLIPS_SHOWN = 10;
 const VERDICT_STYLES = { better: "green", worse: "red", inconclusive: "dim" } as const;
 
-const points = (share: number | null): string =>
-  share === null ? "–" : `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
 const nameOf = ({ run, target }: Side): string => oneLine(`${shortId(run)}:${target}`);
 const labelled = (name: string, params: Flip["params"]): string =>
   [name, formatParams(params)].filter(Boolean).join(" ");

@@ -1,0 +1,152 @@
+import type { ClaimBar, Period, UnitState } from "@tenure/audit";
+import { formatUnits } from "@tenure/claims";
+import { formatCommand, formatDuration, plural, shortId } from "@tenure/contracts";
+import { type CSSProperties, memo, type ReactNode } from "react";
+import { go } from "../frame/address.tsx";
+import { clockTime, share } from "../parts/format.ts";
+import { Icon } from "../parts/icon.tsx";
+import { across } from "../parts/ticks.ts";
+import { type Bar, type Box, type Layout, type Line, type Patch, visible, type Wait } from "./layout.ts";
+
+export const STATE_NAMES: Record<UnitState, string> = {
+  busy: "Busy",
+  idle: "Held, idle",
+  stranded: "Stranded",
+  free: "Free",
+  earmarked: "Earmarked",
+  drained: "Drained",
+  foreign: "Used unclaimed",
+};
+
+/** A narrower bar has no room for words. */
+const LEAST_LABELLED_SHARE = 0.04;
+
+const widthIn = (frame: Period, box: Box): number => across(frame, box.to) - across(frame, box.from);
+
+const placed = (box: Box, frame: Period, originPx = 0): CSSProperties => ({
+  top: box.top - originPx,
+  height: box.height,
+  left: share(across(frame, box.from)),
+  width: share(widthIn(frame, box)),
+});
+
+const lasting = ({ from, to }: Period): string => `from ${clockTime(from)} for ${formatDuration(to - from)}`;
+
+export const titleOf = ({ name, command, id }: ClaimBar): string =>
+  name || formatCommand(command) || `claim ${shortId(id)}`;
+
+function PatchMark({
+  patch,
+  frame,
+  originPx,
+}: {
+  readonly patch: Patch;
+  readonly frame: Period;
+  readonly originPx?: number;
+}): ReactNode {
+  const { state, note, task } = patch.span;
+  const title = [STATE_NAMES[state], task && `for task ${shortId(task)}`, lasting(patch), note && `(${note})`];
+  return (
+    <i className={`patch ${state}`} style={placed(patch, frame, originPx)} title={title.filter(Boolean).join(" ")} />
+  );
+}
+
+interface MarkProps {
+  readonly frame: Box;
+  readonly chosen: string | undefined;
+}
+
+function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): ReactNode {
+  const { claim, patches } = bar;
+  const states = new Set(patches.map(({ span }) => span.state));
+  const trouble = states.has("stranded") ? ", stranded" : states.has("idle") ? ", idle at times" : "";
+  const description = `${titleOf(claim)}, by ${claim.user} on ${claim.island}[${formatUnits(claim.units)}] ${lasting(bar)}${trouble}`;
+  return (
+    <button
+      type="button"
+      className="bar busy"
+      style={placed(bar, frame)}
+      title={description}
+      aria-label={description}
+      aria-current={claim.id === chosen}
+      onClick={() => go({ why: claim.id })}
+    >
+      {visible(patches, frame, ({ span }) => span.state === "stranded").map((patch) => (
+        <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={bar} originPx={bar.top} />
+      ))}
+      {widthIn(frame, bar) > LEAST_LABELLED_SHARE && (
+        <span className="label">
+          {states.has("stranded") && <Icon name="warning" />}
+          <b>{titleOf(claim)}</b> {claim.user}
+        </span>
+      )}
+    </button>
+  );
+}
+
+function WaitMark({ box, frame, chosen }: MarkProps & { readonly box: Wait }): ReactNode {
+  const { task, name, user, needs } = box.wait;
+  const description = `${name}, by ${user}, waiting for ${needs} ${lasting(box)}`;
+  return (
+    <button
+      type="button"
+      className="bar waiting"
+      style={placed(box, frame)}
+      title={description}
+      aria-label={description}
+      aria-current={task === chosen}
+      onClick={() => go({ why: task })}
+    >
+      {widthIn(frame, box) > LEAST_LABELLED_SHARE && (
+        <span className="label">
+          <b>{name}</b> {needs}
+        </span>
+      )}
+    </button>
+  );
+}
+
+function LineMark({ top, height, label, title }: Line): ReactNode {
+  const island = title?.island;
+  return (
+    <div className={title ? "line title" : "line"} style={{ top, height }}>
+      {island ? (
+        <>
+          <button type="button" onClick={() => go({ why: island.id })}>
+            {label}
+          </button>
+          <small>
+            {plural(island.units.length, island.kind === "gpu" ? "GPU" : "unit")} on {island.host}
+          </small>
+        </>
+      ) : (
+        <span>{label}</span>
+      )}
+    </div>
+  );
+}
+
+/** Draws only the rows in sight, and never again for a move of the cursor, so a large fleet costs no more than a small one. */
+export const Marks = memo(function Marks({
+  layout,
+  frame,
+  chosen,
+}: MarkProps & { readonly layout: Layout }): ReactNode {
+  const lines = layout.lines.filter(({ top, height }) => top + height > frame.top && top < frame.top + frame.height);
+  return (
+    <>
+      {lines.map((line) => (
+        <LineMark key={line.top} {...line} />
+      ))}
+      {visible(layout.patches, frame).map((patch) => (
+        <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={frame} />
+      ))}
+      {visible(layout.bars, frame, ({ claim }) => claim.trouble !== null || claim.id === chosen).map((bar) => (
+        <BarMark key={`${bar.claim.id} ${bar.top}`} bar={bar} frame={frame} chosen={chosen} />
+      ))}
+      {visible(layout.waits, frame).map((box) => (
+        <WaitMark key={`${box.wait.task} ${box.wait.from}`} box={box} frame={frame} chosen={chosen} />
+      ))}
+    </>
+  );
+});

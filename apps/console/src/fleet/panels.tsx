@@ -1,0 +1,88 @@
+import { type ClaimBar, latestOf } from "@tenure/audit";
+import { formatUnits } from "@tenure/claims";
+import { formatDuration, plural } from "@tenure/contracts";
+import { grouped } from "@tenure/reports/wording";
+import type { Answers } from "@tenure/server";
+import type { ReactNode } from "react";
+import { Link } from "../frame/address.tsx";
+import { type Asked, OBSERVE_MS, useQuery, useShownTime } from "../frame/api.ts";
+import { Answer, Badge, Card, Empty, Sentence } from "../parts/parts.tsx";
+
+const MOST_LISTED = 20;
+
+interface Item {
+  /** Of the claim or the task. */
+  readonly id: string;
+  readonly title: string;
+  readonly since?: string;
+  readonly user: string;
+  readonly reason: string;
+}
+
+function List({ items }: { readonly items: readonly Item[] }): ReactNode {
+  const now = useShownTime();
+  return (
+    <ol className="items">
+      {items.slice(0, MOST_LISTED).map(({ id, title, since, user, reason }) => (
+        <li key={id}>
+          <Link className="row-link cut" set={{ why: id }}>
+            {title}
+          </Link>
+          <small>{since && formatDuration(Math.max(1000, now - Date.parse(since)))}</small>
+          <p>
+            <b>{user}</b> · <Sentence text={reason} />
+          </p>
+        </li>
+      ))}
+      {items.length > MOST_LISTED && <li className="quiet">and {grouped(items.length - MOST_LISTED)} more</li>}
+    </ol>
+  );
+}
+
+const unitsOf = ({ island, units }: Pick<ClaimBar, "island" | "units">): string => `${island}[${formatUnits(units)}]`;
+
+/** `inHindsight` are the claims that the timeline shows as stranded at this time, though the log may not have yet. */
+export function StrandedPanel({ inHindsight }: { readonly inHindsight: readonly ClaimBar[] }): ReactNode {
+  const { answer } = useQuery("/api/stranded", {}, { everyMs: OBSERVE_MS });
+  const known = answer ? latestOf(answer).stranded : [];
+  const foundLater =
+    answer && !answer.observed ? inHindsight.filter(({ id }) => !known.some(({ claim }) => claim === id)) : [];
+  const items: Item[] = [
+    ...known.map((each) => ({ ...each, id: each.claim, title: unitsOf(each), reason: each.cause })),
+    ...foundLater.map((claim) => ({
+      ...claim,
+      title: unitsOf(claim),
+      reason: "found later; the log did not show it yet",
+    })),
+  ];
+  if (items.length === 0) return undefined;
+  return (
+    <Card title="Stranded" tools={<Badge tone="bad">{plural(items.length, "claim")}</Badge>}>
+      <List items={items} />
+    </Card>
+  );
+}
+
+export function QueuePanel({ status }: { readonly status: Asked<Answers["/api/status"]> }): ReactNode {
+  const count = status.answer?.waiting.length ?? 0;
+  return (
+    <Card title="Queue" tools={count > 0 && <Badge tone="quiet">{plural(count, "task")}</Badge>}>
+      <Answer to={status}>
+        {({ waiting, observed }) =>
+          waiting.length === 0 ? (
+            <Empty title="Nobody is waiting" />
+          ) : (
+            <List
+              items={waiting.map(({ task, name, reason, ...rest }) => ({
+                ...rest,
+                id: task,
+                title: name,
+                reason: observed?.deadWaiters.includes(task) ? "its process is gone" : reason,
+              }))}
+            />
+          )
+        }
+      </Answer>
+    </Card>
+  );
+}

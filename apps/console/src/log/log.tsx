@@ -1,0 +1,170 @@
+import { categoryOf, idOf, shortId } from "@tenure/contracts";
+import type { Answers } from "@tenure/server";
+import type { ReactNode } from "react";
+import { Link, useAddress } from "../frame/address.tsx";
+import { useQuery } from "../frame/api.ts";
+import { dayAndTime } from "../parts/format.ts";
+import { Icon } from "../parts/icon.tsx";
+import {
+  Answer,
+  Badge,
+  Card,
+  ChoiceFilter,
+  Drawer,
+  Empty,
+  Heading,
+  Notice,
+  TextFilter,
+  Verbatim,
+} from "../parts/parts.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+
+type Page = Answers["/api/log"];
+type Entry = Page["entries"][number];
+
+const KINDS = ["island", "task", "run", "host", "output", "trust"];
+const LATEST = { before: undefined, event: undefined } as const;
+const PREVIEW_CHARACTERS = 200;
+const MOST_SHOWN_CHARACTERS = 200_000;
+
+const textOf = ({ data, problem }: Entry, indent?: number): string =>
+  problem ? String(data) : JSON.stringify(data, null, indent);
+
+/** Ids that Tenure made are long, and names that people chose are not. */
+const shortStream = (stream: string): string =>
+  /^[\da-f-]{36}$/.test(idOf(stream)) ? `${categoryOf(stream)}-${shortId(idOf(stream))}` : stream;
+
+const Verdict = ({ problem }: Entry): ReactNode =>
+  problem ? (
+    <Badge tone="bad">{problem.code}</Badge>
+  ) : (
+    <span className="mark good">
+      <Icon name="check" /> verified
+    </span>
+  );
+
+const COLUMNS: readonly Column<Entry>[] = [
+  {
+    title: "Position",
+    kind: "number",
+    cell: ({ position }) => (
+      <Link className="row-link" set={{ event: position }}>
+        {position}
+      </Link>
+    ),
+  },
+  { title: "Time", cell: ({ time }) => <time className="quiet">{dayAndTime(time)}</time> },
+  { title: "Stream", cell: ({ stream }) => <span className="cut">{shortStream(stream)}</span> },
+  { title: "Event", cell: ({ type }) => <b className="cut">{type}</b> },
+  { title: "Signed by", cell: ({ user }) => user },
+  { title: "Check", cell: Verdict },
+  {
+    title: "Data",
+    kind: "wide",
+    cell: (entry) => <code className="quiet">{textOf(entry).slice(0, PREVIEW_CHARACTERS)}</code>,
+  },
+];
+
+/** Asks for itself, so that it stays open while the live list moves on. */
+function EntryDrawer({ position }: { readonly position: string }): ReactNode {
+  const page = useQuery("/api/log", { before: Number(position) + 1, limit: 1 });
+  function details({ entries: [entry] }: Page): ReactNode {
+    if (entry?.position !== position)
+      return <Empty title="No record at this position" advice="It may be later than the time on show." />;
+    const text = textOf(entry, 2);
+    return (
+      <div className="padded">
+        {entry.problem && <Notice tone="bad" text={`Every reader skips this record. ${entry.problem.message}`} />}
+        <dl className="facts">
+          <dt>Event</dt>
+          <dd>
+            <b>{entry.type}</b>
+          </dd>
+          <dt>Stream</dt>
+          <dd>
+            <Link set={{ stream: entry.stream, before: undefined }}>{entry.stream}</Link>, revision {entry.revision}
+          </dd>
+          <dt>Recorded</dt>
+          <dd>{dayAndTime(entry.time)}</dd>
+          <dt>Signed by</dt>
+          <dd>
+            {entry.problem ? (
+              "not established"
+            ) : (
+              <>
+                {entry.user}, key <code title={entry.author}>{shortId(entry.author)}</code>
+              </>
+            )}
+          </dd>
+        </dl>
+        <Verbatim label="Data" text={text.slice(0, MOST_SHOWN_CHARACTERS)} />
+        {text.length > MOST_SHOWN_CHARACTERS && (
+          <small>
+            The rest is left out. <code>tenure history --json</code> prints it all.
+          </small>
+        )}
+        <Link to="/" set={{ at: position }}>
+          See the fleet as it was then
+        </Link>
+      </div>
+    );
+  }
+  return (
+    <Drawer title={`Position ${position}`} name="event">
+      <Answer to={page}>{details}</Answer>
+    </Drawer>
+  );
+}
+
+function Entries({ entries, next }: Page): ReactNode {
+  const { before, event } = useAddress().params;
+  const advice = next
+    ? `The search has gone back to position ${next}. Earlier carries it on.`
+    : "Clear a filter, or move to a later time.";
+  return (
+    <>
+      {entries.length === 0 ? (
+        <Empty title="No record matches" advice={advice} />
+      ) : (
+        <Table columns={COLUMNS} rows={entries} keyOf={({ position }) => position} chosen={event} />
+      )}
+      {(before || next) && (
+        <footer>
+          {before && (
+            <Link className="button" set={{ before: undefined }}>
+              Latest
+            </Link>
+          )}
+          {next && (
+            <Link className="button" set={{ before: next }}>
+              Earlier
+            </Link>
+          )}
+        </footer>
+      )}
+    </>
+  );
+}
+
+export function LogView(): ReactNode {
+  const { stream, search, verdict, before, event } = useAddress().params;
+  const page = useQuery("/api/log", { stream, search, verdict, before });
+  const filters = (
+    <>
+      <TextFilter name="search" label="Event, user or data" resets={LATEST} />
+      <ChoiceFilter name="stream" label="Stream" choices={KINDS} resets={LATEST} />
+      <ChoiceFilter name="verdict" label="Verdict" choices={["accepted", "skipped"]} resets={LATEST} />
+    </>
+  );
+  return (
+    <>
+      <Heading title="Log" />
+      <div className="beside">
+        <Card title="Latest first" tools={filters}>
+          <Answer to={page}>{(answer) => <Entries {...answer} />}</Answer>
+        </Card>
+        {event && <EntryDrawer position={event} />}
+      </div>
+    </>
+  );
+}

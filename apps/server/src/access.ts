@@ -1,0 +1,84 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import { TenureError } from "@tenure/contracts";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { HttpError } from "./failures.ts";
+
+export interface Access {
+  /** The address to bind. */
+  readonly host: string;
+  /** Other names by which clients reach the server, such as a proxy's. */
+  readonly allowedHosts: readonly string[];
+  readonly token: string | undefined;
+}
+
+const SHORTEST_TOKEN = 16;
+
+/** Probes carry no token, and learn nothing from the log. */
+const PROBES = new Set(["/healthz", "/readyz"]);
+
+/** A host without its port or brackets, in one spelling. */
+function nameOf(host: string): string {
+  const url = URL.parse(`http://${isIP(host) === 6 ? `[${host}]` : host}`);
+  return url?.hostname.replace(/^\[|\]$|\.$/g, "") ?? "";
+}
+
+const isLoopback = (name: string): boolean =>
+  name === "localhost" || name === "::1" || (isIP(name) === 4 && name.startsWith("127."));
+
+export function checkAccess({ host, token }: Access): void {
+  const advice = "Make one with `openssl rand -hex 32`, and give it in TENURE_TOKEN or with --token-file.";
+  if (token === undefined && !isLoopback(nameOf(host))) {
+    throw new TenureError(
+      "input",
+      `Serving on ${host} shows the whole log to the network, so it needs a token. ${advice}`,
+    );
+  }
+  if (token !== undefined && (token.length < SHORTEST_TOKEN || /[^!-~]/.test(token))) {
+    throw new TenureError(
+      "input",
+      `A token needs at least ${SHORTEST_TOKEN} ASCII characters and no spaces. ${advice}`,
+    );
+  }
+}
+
+/** A web page can point its own name at this address and then read the answers. Its name in `Host` gives it away. */
+function isOwnName({ host, allowedHosts }: Access, name: string): boolean {
+  if (isLoopback(name) || allowedHosts.some((allowed) => nameOf(allowed) === name)) return true;
+  const bound = nameOf(host);
+  return !isLoopback(bound) && (isIP(name) !== 0 || name === bound || name === nameOf(hostname()));
+}
+
+/** Programs send a bearer token. Browsers ask for a password, and send it with any user name. */
+function tokenIn(authorization = ""): string {
+  const [scheme = "", credentials = ""] = authorization.split(/ +/);
+  if (scheme.toLowerCase() === "bearer") return credentials;
+  return scheme.toLowerCase() === "basic"
+    ? Buffer.from(credentials, "base64")
+        .toString()
+        .replace(/^[^:]*:/, "")
+    : "";
+}
+
+const isSame = (a: string, b: string): boolean =>
+  timingSafeEqual(hash("sha256", a, "buffer"), hash("sha256", b, "buffer"));
+
+/** Throws unless the request may be answered. */
+export function admit(access: Access, request: FastifyRequest, reply: FastifyReply): void {
+  const name = nameOf(request.headers.host ?? "");
+  if (name === "" || !isOwnName(access, name)) {
+    throw new HttpError(
+      403,
+      `This server does not answer to the name "${name}". To allow it, start it with --allow-host.`,
+    );
+  }
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    reply.header("allow", "GET, HEAD");
+    throw new HttpError(405, "The server is read-only. Make changes with the tenure command.");
+  }
+  if (access.token === undefined || PROBES.has(request.routeOptions.url ?? "")) return;
+  if (isSame(tokenIn(request.headers.authorization), access.token)) return;
+  reply.header("www-authenticate", ['Basic realm="Tenure"', "Bearer"]);
+  throw new HttpError(401, "Send the server's token as `Authorization: Bearer TOKEN`, or as the password.");
+}

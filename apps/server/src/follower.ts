@@ -1,0 +1,58 @@
+import { messageOf, type Position } from "@tenure/contracts";
+import { orThrow } from "@tenure/log";
+import { type Context, OUTAGE_PAUSE_MS } from "@tenure/runtime/core";
+import type { ProjectionName } from "@tenure/runtime/queries";
+import type { Pursuit } from "./pursuits.ts";
+
+/** A busy log is taken in batches, so that saving snapshots stays a small part of the work. */
+const REST_MS = 250;
+
+/** Keeps one projection at the end of the log, whatever the store does. */
+export class Follower {
+  /** Where it last reached the end of the log. */
+  position: Position = 0;
+  hasCaughtUp = false;
+  /** Why it cannot read the log, while it cannot. */
+  trouble: string | undefined;
+  private behindSince: number | undefined;
+
+  constructor(
+    private readonly context: Context,
+    readonly name: ProjectionName,
+    private readonly pursuit: Pursuit,
+    private readonly say: (message: string) => void,
+  ) {}
+
+  /** For how long the log may have held something that it has not folded. */
+  get lagMs(): number {
+    return this.behindSince === undefined ? 0 : this.context.clock.elapsed() - this.behindSince;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, log } = this.context;
+    this.behindSince = clock.elapsed();
+    while (!signal.aborted) {
+      try {
+        this.caughtUp(await this.pursuit());
+        await orThrow(log.store.waitBeyond({ after: this.position }, signal));
+      } catch (error) {
+        if (!signal.aborted) this.failed(messageOf(error));
+      }
+      this.behindSince ??= clock.elapsed();
+      await clock.sleep(this.trouble === undefined ? REST_MS : OUTAGE_PAUSE_MS, signal);
+    }
+  }
+
+  private caughtUp(position: Position): void {
+    if (this.trouble !== undefined) this.say(`The projection "${this.name}" follows the log again.`);
+    this.position = position;
+    this.hasCaughtUp = true;
+    this.trouble = undefined;
+    this.behindSince = undefined;
+  }
+
+  private failed(trouble: string): void {
+    if (this.trouble === undefined) this.say(`The projection "${this.name}" cannot follow the log. ${trouble}`);
+    this.trouble = trouble;
+  }
+}

@@ -1,0 +1,3 @@
+export type { Failure } from "./failures.ts";
+export type { Answers } from "./routes/index.ts";
+export * from "./server.ts";

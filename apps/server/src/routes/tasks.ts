@@ -1,0 +1,47 @@
+import { fleetAt, resolveId } from "@tenure/runtime/core";
+import { OutputTail, outputFiles, outputTail } from "@tenure/runtime/output";
+import { TaskDetail, TaskList, type TaskRow, taskDetail, tasks } from "@tenure/runtime/queries";
+import { TASK_STATUSES } from "@tenure/workflow";
+import { choice, count, idOf, route, text } from "../route.ts";
+
+const id = idOf("task");
+
+const mentions = ({ task, name, user }: TaskRow, search: string): boolean =>
+  `${task} ${name} ${user}`.toLowerCase().includes(search.trim().toLowerCase());
+
+export const TASK_ROUTES = {
+  "/api/tasks": route({
+    summary: "The tasks, the latest submitted first",
+    projection: "fleet",
+    parameters: {
+      status: choice("Only tasks in this state.", TASK_STATUSES),
+      search: text("Only tasks whose id, name or user holds this, in any letter case."),
+      offset: count("How many to pass over."),
+      limit: count("How many to give. By default, all."),
+    },
+    answer: TaskList,
+    async ask(context, { at, status, search = "", offset, limit }) {
+      const chosen = (await tasks(context, at)).filter(
+        (row) => row.status === (status ?? row.status) && mentions(row, search),
+      );
+      return chosen.slice(offset).slice(0, limit);
+    },
+  }),
+  "/api/tasks/{id}": route({
+    summary: "One task, with its steps, attempts and rewinds",
+    projection: "fleet",
+    parameters: { id },
+    answer: TaskDetail,
+    ask: (context, { id, at }) => taskDetail(context, id, at),
+  }),
+  "/api/tasks/{id}/output": route({
+    summary: "The end of a task's output as it is now, whatever the moment: files keep no times",
+    projection: "fleet",
+    parameters: { id },
+    answer: OutputTail,
+    async ask(context, { id, at }) {
+      const task = resolveId(await fleetAt(context, at), context.log.key, id, ["task"]);
+      return outputTail(context, task.id, outputFiles(context.home));
+    },
+  }),
+};

@@ -1,0 +1,119 @@
+import { setMaxListeners } from "node:events";
+import type { ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { TenureError } from "@tenure/contracts";
+import type { ProjectionName } from "@tenure/runtime/queries";
+import { RunDigests } from "@tenure/runtime/runs";
+import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
+import { type Access, admit, checkAccess } from "./access.ts";
+import { addApi } from "./api.ts";
+import { addConsole } from "./console-files.ts";
+import type { Pace } from "./events.ts";
+import { failureOf, HttpError, statusOf } from "./failures.ts";
+import { Follower } from "./follower.ts";
+import { addMonitoring } from "./monitoring.ts";
+import { pursuitOf } from "./pursuits.ts";
+import { Reader } from "./reader.ts";
+import type { Served } from "./route.ts";
+
+export interface Timing extends Pace {
+  /** How long a request waits for the store, or for the position that it asked for. */
+  readonly patienceMs: number;
+}
+
+const TIMING: Timing = { heartbeatMs: 15_000, stallMs: 30_000, patienceMs: 5000 };
+const MOST_CONNECTIONS = 1000;
+const REQUEST_TIMEOUT_MS = 10_000;
+/** A connection on which nothing moves for this long is closed. */
+const SILENCE_MS = 120_000;
+
+/** The console loads nothing from elsewhere, and no other site may frame it or load its answers. */
+const HEADERS = {
+  "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "no-referrer",
+  "cache-control": "no-store",
+};
+
+export interface ServerOptions extends Access {
+  /** 0 takes any free one. */
+  readonly port: number;
+  readonly projections: readonly ProjectionName[];
+  readonly consoleFolder: string;
+  readonly version: string;
+  readonly timing?: Partial<Timing>;
+  /** Diagnostics. */
+  say(message: string): void;
+}
+
+export interface Server {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+function createApp(options: ServerOptions): FastifyInstance {
+  function fail(error: unknown, reply: FastifyReply): void {
+    const [code, failure] = [statusOf(error), failureOf(error)];
+    if (code === 500) options.say(failure.error);
+    if (code === 503) reply.header("retry-after", "1");
+    reply.code(code).headers(HEADERS).type("application/json").send(failure);
+  }
+  const app = fastify({
+    forceCloseConnections: true,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    connectionTimeout: SILENCE_MS,
+    frameworkErrors: (error, _request, reply) => fail(error, reply),
+    routerOptions: { ignoreTrailingSlash: true },
+  });
+  app.server.maxConnections = MOST_CONNECTIONS;
+  app.addHook("onRequest", async (request, reply) => admit(options, request, reply.headers(HEADERS)));
+  app.setErrorHandler((error, _request, reply) => fail(error, reply));
+  app.setNotFoundHandler(() => {
+    throw new HttpError(404, "There is nothing at this address. /openapi.json lists what there is.");
+  });
+  return app;
+}
+
+async function listen(app: FastifyInstance, { host, port }: ServerOptions): Promise<string> {
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "EADDRINUSE") throw new TenureError("failed", `Port ${port} is in use. Choose another with --port.`);
+    if (code === "EACCES")
+      throw new TenureError("input", `You may not listen on port ${port}. Choose one from 1024 up.`);
+    throw new TenureError("failed", `Cannot listen on ${host} (${code}). --host takes an address of this machine.`);
+  }
+  const bound = app.server.address() as AddressInfo;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${bound.port}`;
+}
+
+/** Follows the log and answers questions about it. It never writes to the store, so any number of copies may run. */
+export async function startServer(runtime: Omit<Served, "digests">, options: ServerOptions): Promise<Server> {
+  checkAccess(options);
+  // Every query and stream in hand listens for the end.
+  setMaxListeners(0, runtime.log.closed);
+  const context = { ...runtime, digests: new RunDigests() };
+  const timing = { ...TIMING, ...options.timing };
+  const reader = new Reader(context, timing.patienceMs);
+  const followers = options.projections.map(
+    (name) => new Follower(context, name, pursuitOf(context, reader, name), options.say),
+  );
+  const streams = new Set<ServerResponse>();
+  const app = createApp(options);
+  addApi(app, reader, { ...options, hasToken: options.token !== undefined, pace: timing, streams });
+  addMonitoring(app, reader, followers, streams);
+  addConsole(app, options.consoleFolder);
+
+  const url = await listen(app, options);
+  const stopping = new AbortController();
+  for (const follower of followers) void follower.run(stopping.signal);
+  return {
+    url,
+    async close(): Promise<void> {
+      stopping.abort();
+      await app.close();
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { Matrix } from "@tenure/evals/plan";
+import { type Summary, Tally } from "@tenure/evals/results";
+import { revisionOf, rowOf } from "@tenure/evals/runs";
+import { type Moment, Turns, type View } from "@tenure/log";
+import { type Context, fleetAt, liveTasks, resolveId } from "../core/index.ts";
+import { eventsOf, isSettled, replayRun, summaryFrom } from "./cases.ts";
+import { type FoundRun, findRun, readRun } from "./find.ts";
+import { type ProviderHistory, ProviderWatch } from "./limits.ts";
+
+const MOST_KEPT = 64;
+
+export interface RunDigest {
+  readonly summary: Summary;
+  readonly providers: readonly ProviderHistory[];
+}
+
+/** One pass over a run's stream, which can be carried on later. */
+class Pass {
+  private readonly view: View;
+  private readonly matrix: Matrix;
+  private readonly tally: Tally;
+  private readonly watch = new ProviderWatch();
+  /** The revision at which each errored case was counted. No other outcome is ever replaced. */
+  private readonly errored = new Map<number, number>();
+
+  constructor(context: Context, { stream, plan }: FoundRun) {
+    this.view = replayRun(context, stream.id);
+    this.matrix = new Matrix(plan.evals);
+    this.tally = new Tally(this.matrix.groups());
+  }
+
+  /** A tally cannot take a case back, so it is no start for an earlier moment, or for a resume that has redone one. */
+  leadsTo({ stream: { view, run } }: FoundRun): boolean {
+    const stillStand = [...this.errored].every(([number, revision]) => revisionOf(run.ledger, number) === revision);
+    return this.view.position <= view.position && stillStand;
+  }
+
+  async carryOnTo(found: FoundRun): Promise<RunDigest> {
+    const { ledger } = found.stream.run;
+    for await (const event of eventsOf(this.view, found.stream)) {
+      this.watch.take(event);
+      if (event.type !== "CasesSettled") continue;
+      for (const record of event.data.cases) {
+        if (!isSettled(record) || revisionOf(ledger, record.case) !== event.revision) continue;
+        if (record.outcome === "errored") this.errored.set(record.case, event.revision);
+        this.tally.add(rowOf(this.matrix, record));
+      }
+    }
+    return { summary: summaryFrom(this.tally, found), providers: this.watch.histories };
+  }
+}
+
+/** For a process that is asked about the same runs again and again: it reads only what is new since last time. */
+export class RunDigests {
+  private readonly passes = new Map<string, Pass>();
+  private readonly turns = new Turns();
+
+  async of(context: Context, typed: string, at?: Moment): Promise<RunDigest> {
+    const { id } = resolveId(await fleetAt(context, at), context.log.key, typed, ["task"]);
+    // The past has a pass of its own, so that looking back does not undo that of the present.
+    const key = at ? `${id} past` : id;
+    return this.turns.take(key, async () => this.digest(context, key, await findRun(context, id, at)));
+  }
+
+  async ofLiveRuns(context: Context): Promise<RunDigest[]> {
+    const digests: RunDigest[] = [];
+    for (const [id, task] of liveTasks(context.fleet)) {
+      await this.turns.take(id, async () => {
+        const found = await readRun(context, id, task);
+        if (found) digests.push(await this.digest(context, id, found));
+      });
+    }
+    return digests;
+  }
+
+  private async digest(context: Context, key: string, found: FoundRun): Promise<RunDigest> {
+    const kept = this.passes.get(key);
+    const pass = kept?.leadsTo(found) ? kept : new Pass(context, found);
+    // A pass that fails half way is not put back.
+    this.passes.delete(key);
+    const digest = await pass.carryOnTo(found);
+    this.passes.set(key, pass);
+    for (const oldest of [...this.passes.keys()].slice(0, -MOST_KEPT)) this.passes.delete(oldest);
+    return digest;
+  }
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { orThrow } from "@tenure/log";
+import { history, journal } from "@tenure/runtime/queries";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { processOn } from "./in-process.fixture.ts";
+
+async function pagesOf(context, query, at) {
+  const entries = [];
+  for (let before = query.before; before !== null; ) {
+    const page = await journal(context, { ...query, before }, at);
+    entries.push(...page.entries);
+    before = page.next && Number(page.next);
+  }
+  return entries;
+}
+
+test("the log's pages, across snapshots and inside appends, add up to its history", async () => {
+  const { context, write } = await processOn();
+  await Promise.all(Array.from({ length: 150 }, (_, n) => write(n % 7 === 0 ? "Needle" : "hay")));
+  const all = [];
+  for await (const entry of history(context)) all.unshift(entry);
+  const position = fc.integer({ min: 1, max: all.length });
+  const queries = fc.record({
+    limit: fc.integer({ min: 90, max: 200 }),
+    before: position,
+    stream: fc.constantFrom("", "task-"),
+    search: fc.constantFrom("", "needle"),
+  });
+
+  await fc.assert(
+    fc.asyncProperty(queries, async (query) => {
+      const wanted = all.filter(
+        ({ position, stream, data }) =>
+          position < query.before && stream.startsWith(query.stream) && (!query.search || data.name === "Needle"),
+      );
+      expect(await pagesOf(context, query)).toEqual(wanted);
+    }),
+    { numRuns: 12, examples: [[{ limit: 101, before: all.length + 1, stream: "task-", search: "" }]] },
+  );
+});
+
+test("a record that does not verify is listed with its problem", async () => {
+  const { context, write } = await processOn();
+  await orThrow(
+    context.log.store.append("task-forged", -1, [
+      { id: randomUUID(), type: "TaskSubmitted", text: "{}", signature: "" },
+    ]),
+  );
+  await write();
+
+  const skipped = await pagesOf(context, { limit: 10, verdict: "skipped" });
+
+  expect(skipped).toMatchObject([{ stream: "task-forged", user: "", problem: { code: "malformed" } }]);
+});
