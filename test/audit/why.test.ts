@@ -222,8 +222,8 @@ describe("why", () => {
     for (let job = 0; job < 5; job++) await world.run(`later-${job}`, "gpu", 1);
     const { log } = world.context;
     const views = [];
-    const view = log.view.bind(log);
-    log.view = async (...args) => views[views.push(await view(...args)) - 1];
+    const revisit = log.revisit.bind(log);
+    log.revisit = (projection, range, attach) => revisit(projection, range, (view) => views.push(view) && attach(view));
     await why(world.context, "claim-a");
     await why(world.context, "task-a");
     expect(views.map(({ position }) => position)).toEqual([end - 1, end]);

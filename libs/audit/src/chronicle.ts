@@ -37,6 +37,9 @@ export interface PlacedEarmark extends Earmark {
 /** Whoever reaps a claim may measure its units first. So recent a measurement is the reaper's, and not the holder's. */
 const REAPERS_LOOK_MS = 2000;
 
+/** Working out the queue is costly, so it is done at most this often in a period. */
+const EARMARK_SAMPLES = 500;
+
 /** What became of every unit, claim and waiter after a scene. It is itself the scene at the latest change taken. */
 export class Chronicle implements Scene {
   position: Position;
@@ -57,10 +60,10 @@ export class Chronicle implements Scene {
   private readonly openWaits = new Map<string, Wait>();
   private plannedAt = Number.NEGATIVE_INFINITY;
 
-  /** Working out the queue is costly, so earmarks are noted at most once in `earmarkGrainMs`. Without it, never. */
+  /** `earmarksUntil` is when the period will end. Without it, no earmarks are noted. */
   constructor(
     start: Scene,
-    private readonly earmarkGrainMs?: number,
+    private readonly earmarksUntil?: number,
   ) {
     this.position = start.position;
     this.time = start.time;
@@ -74,7 +77,10 @@ export class Chronicle implements Scene {
 
   take({ stream, events, after }: Change): void {
     const { position = this.position, recordedAt = this.time } = events.at(-1) ?? {};
-    if (recordedAt - this.plannedAt >= (this.earmarkGrainMs ?? Number.NaN)) this.noteEarmarks(recordedAt);
+    if (this.earmarksUntil !== undefined && this.firstIslandAt !== undefined) {
+      const grainMs = (this.earmarksUntil - this.firstIslandAt) / EARMARK_SAMPLES;
+      if (recordedAt - this.plannedAt >= grainMs) this.noteEarmarks(recordedAt);
+    }
     this.position = position;
     this.time = Math.max(this.time, recordedAt);
     const [category, id] = [categoryOf(stream), idOf(stream)];

@@ -8,4 +8,4 @@ export * from "./stream-fold.ts";
 export { accepted, type Outcome, type TransactOptions } from "./transact.ts";
 export * from "./trust.ts";
 export { Turns } from "./turns.ts";
-export type { View } from "./view.ts";
+export type { Mark, View } from "./view.ts";

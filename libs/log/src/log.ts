@@ -18,7 +18,7 @@ import { authorFor, foldRecord, type Judge, newFold } from "./stream-fold.ts";
 import { accepted, type Outcome, type TransactOptions, transact } from "./transact.ts";
 import { authorAt, isOpen, TRUST_STREAM, type Trust, type TrustEvent, trustAggregate } from "./trust.ts";
 import { Turns } from "./turns.ts";
-import { View, type ViewSource } from "./view.ts";
+import { type Mark, View, type ViewSource } from "./view.ts";
 
 export interface LogOptions {
   readonly store: EventStore;
@@ -94,6 +94,27 @@ export class Log {
   /** Deletes a projection's snapshots, so that its next view folds the log from the start. */
   forget(projection: Projection): void {
     this.options.cache.forget(snapshotName(projection));
+  }
+
+  /**
+   * Lets `attach` listen to a view as of `from`, and then moves that view to `to`. Records whose signatures were checked
+   * for `known`, or for a snapshot, are only hashed. If they turn out to differ, it starts again and checks them all.
+   */
+  async revisit<A>(
+    projection: Projection,
+    { from, to, known }: { readonly from: Moment; readonly to: Position; readonly known?: Mark | undefined },
+    attach: (view: View) => Promise<A>,
+  ): Promise<A> {
+    let mark: Mark | undefined = known ?? (await this.snapshot(projection, { position: to })).mark;
+    for (;;) {
+      const view = await this.snapshot(projection, from);
+      if (mark && mark.position > view.position) view.assumeSignatures(mark);
+      await view.catchUp(from);
+      const attached = await attach(view);
+      await view.catchUp({ position: to });
+      if (view.isSure) return attached;
+      mark = undefined;
+    }
   }
 
   /** A view before the first event, for callers that `advance` or `follow` through all of history. */

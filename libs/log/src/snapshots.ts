@@ -51,10 +51,15 @@ export interface Progress {
   anchor: Anchor | undefined;
   recordedAt: number;
   sinceMilestone: number;
+  /** Of every record folded, and the verdicts on it. */
+  digest: string;
 }
 
+/** Raised whenever `Progress` changes. */
+const LAYOUT = 2;
+
 export const snapshotName = ({ name, version, aggregates }: Projection): string =>
-  `${name}@${[SCHEMA, trustAggregate.version, version, ...aggregates.map((each) => each.version)].join(".")}`;
+  `${name}@${[LAYOUT, SCHEMA, trustAggregate.version, version, ...aggregates.map((each) => each.version)].join(".")}`;
 
 async function holds(store: EventStore, anchor: Anchor): Promise<boolean> {
   const query = { direction: "forwards", from: anchor.revision, limit: 1 } as const;

@@ -1,4 +1,5 @@
 import { type Aggregate, categoryOf, type DomainEvent, idOf, type Position, streamName } from "@tenure/contracts";
+import { hashOf } from "./envelope.ts";
 import { aggregateFor, type Moment, type Projection, prefixesOf } from "./projection.ts";
 import { type PlacedRow, type Progress, type RowQuery, type SnapshotCache, SnapshotKeeper } from "./snapshots.ts";
 import { type EventStore, type LogPage, NO_STREAM, orThrow, type StoredRecord } from "./store.ts";
@@ -17,14 +18,22 @@ export interface ViewSource {
   judgeThrough(position: Position): Promise<Judge>;
 }
 
+/** The last record that a view has folded, and a digest of all that it made of the records up to there. */
+export interface Mark {
+  readonly position: Position;
+  readonly digest: string;
+}
+
 const isPast = (record: StoredRecord, until: Moment | undefined): boolean =>
   until !== undefined && ("time" in until ? record.recordedAt > until.time : record.position > until.position);
 
 /** The verified state of a projection's streams at one position. It moves only when asked to. */
 export class View {
   private through: Position = 0;
-  private progress: Progress = { folds: new Map(), anchor: undefined, recordedAt: 0, sinceMilestone: 0 };
-  private readonly keeper: SnapshotKeeper | undefined;
+  private progress: Progress = { folds: new Map(), anchor: undefined, recordedAt: 0, sinceMilestone: 0, digest: "" };
+  private keeper: SnapshotKeeper | undefined;
+  /** Until this is confirmed, the view is a guess. */
+  private unconfirmed: Mark | undefined;
   private readonly listeners = new Set<(verdict: Verdict) => void>();
   private readonly turns = new Turns();
 
@@ -43,6 +52,21 @@ export class View {
   /** The store's time at the latest record folded. */
   get recordedAt(): number {
     return this.progress.recordedAt;
+  }
+
+  get mark(): Mark {
+    return { position: this.progress.anchor?.position ?? 0, digest: this.progress.digest };
+  }
+
+  /** False from `assumeSignatures` until the view has reached that mark by the same records and verdicts. */
+  get isSure(): boolean {
+    return this.unconfirmed === undefined;
+  }
+
+  /** Skips the arithmetic of signatures up to a mark of the same projection. The view saves nothing from here on. */
+  assumeSignatures(mark: Mark): void {
+    this.unconfirmed = mark;
+    this.keeper = undefined;
   }
 
   /** Whether a newer release has written to any of these streams. */
@@ -162,7 +186,10 @@ export class View {
   private take(aggregate: AnyAggregate, fold: StreamFold, record: StoredRecord, judge: Judge): Verdict[] {
     const { progress } = this;
     const { stream, revision, position } = record;
-    const verdicts = foldRecord(aggregate, fold, record, judge);
+    const isAssumed = position <= (this.unconfirmed?.position ?? 0);
+    const verdicts = foldRecord(aggregate, fold, record, isAssumed ? { ...judge, isSignedBy: () => true } : judge);
+    progress.digest = hashOf(`${progress.digest} ${fold.hash} ${verdicts.map(({ kind }) => kind)} ${record.signature}`);
+    if (progress.digest === this.unconfirmed?.digest) this.unconfirmed = undefined;
     const rests = !this.projection.stream && !fold.outdated && fold.unfinished.length === 0;
     if (rests && aggregate.atRest?.(fold.state)) progress.folds.delete(stream);
     else progress.folds.set(stream, fold);

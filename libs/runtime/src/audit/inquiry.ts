@@ -1,8 +1,9 @@
 import { Chronicle, iso, type Observation, type Scene, type Vantage } from "@tenure/audit";
 import { type Claim, holderOf } from "@tenure/claims";
-import { isOpen, type Moment, type View } from "@tenure/log";
+import type { Position } from "@tenure/contracts";
+import { isOpen, type Mark, type Moment, type View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
-import { type Context, fleetAt, fleetOf, liveClaims, liveTasks } from "../core/index.ts";
+import { type Context, fleetAt, fleetOf, fleetProjection, liveClaims, liveTasks } from "../core/index.ts";
 import { DEFAULT_TIMING, lastPulsesOf } from "../fleet/listener.ts";
 
 async function sceneOf(view: View): Promise<Scene> {
@@ -39,9 +40,11 @@ type Dated<Body> = Body & { time: string };
 /** One question about the fleet, at one moment. */
 export class Inquiry {
   private constructor(
+    private readonly context: Context,
     /** It may move on while the question is answered. The scene does not. */
     readonly view: View,
     readonly scene: Scene,
+    private readonly mark: Mark,
     /** Rests on the log alone. Its time is that of the latest record, unless a time was asked for. */
     readonly logged: Vantage,
     /** Only for a question about the present. */
@@ -50,12 +53,19 @@ export class Inquiry {
 
   static async open(context: Context, at: Moment | undefined): Promise<Inquiry> {
     const view = await fleetAt(context, at);
+    const { mark } = view;
     const scene = await sceneOf(view);
     const { position, time: recordedAt } = scene;
     const present = Math.max(context.clock.now(), recordedAt);
     const now = at && "time" in at ? Math.max(recordedAt, Math.min(at.time, present)) : recordedAt;
     const live = at ? undefined : { position, now: present, observations: await observe(context, scene) };
-    return new Inquiry(view, scene, { position, now, observations: new Map() }, live);
+    return new Inquiry(context, view, scene, mark, { position, now, observations: new Map() }, live);
+  }
+
+  /** Folds the fleet from `from` to `to` for whatever `attach` sets listening. */
+  revisit<A>(from: Moment, to: Position, attach: (view: View) => Promise<A>): Promise<A> {
+    const known = to >= this.mark.position ? this.mark : undefined;
+    return this.context.log.revisit(fleetProjection, { from, to, known }, attach);
   }
 
   answer<Body>(tell: (vantage: Vantage) => Body): Dated<Body> & { position: string; observed?: Dated<Body> } {
@@ -66,8 +76,8 @@ export class Inquiry {
 }
 
 /** A chronicle that starts where `view` is, and takes whatever the view moves over. */
-export async function chronicleOn(view: View, earmarkGrainMs?: number): Promise<Chronicle> {
-  const chronicle = new Chronicle(await sceneOf(view), earmarkGrainMs);
+export async function chronicleOn(view: View, earmarksUntil?: number): Promise<Chronicle> {
+  const chronicle = new Chronicle(await sceneOf(view), earmarksUntil);
   view.listen((verdict) => verdict.kind === "accepted" && chronicle.take(verdict));
   return chronicle;
 }

@@ -16,14 +16,11 @@ import {
 import { formatUnits } from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
 import type { Moment } from "@tenure/log";
-import { type Context, fleetProjection, resolveId } from "../core/index.ts";
+import { type Context, resolveId } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 
 const DAY_MS = 86_400_000;
 const USAGE_MS = 30 * DAY_MS;
-
-/** How often in a period the queue is worked out, at most. No picture shows more. */
-const EARMARK_SAMPLES = 1000;
 
 export interface PeriodQuery {
   /** By default a day before the latest event, or 30 days for `usage`; but never before the first island. */
@@ -38,23 +35,20 @@ export interface Replay {
 
 /** Folds the period and nothing before it, from the nearest snapshot. */
 export async function replayPeriod(
-  { log }: Context,
-  { logged }: Inquiry,
+  inquiry: Inquiry,
   since: Moment | undefined,
   { defaultMs = DAY_MS, withEarmarks = true } = {},
 ): Promise<Replay> {
-  const asked = since ?? { time: logged.now - defaultMs };
-  const isAfterEnd = "time" in asked ? asked.time >= logged.now : asked.position >= logged.position;
-  const view = await log.view(fleetProjection, isAfterEnd ? { position: logged.position } : asked);
-  const start = "time" in asked ? asked.time : view.recordedAt;
-  const grainMs = withEarmarks
-    ? Math.max(0, logged.now - Math.max(start, view.recordedAt)) / EARMARK_SAMPLES
-    : undefined;
-  const chronicle = await chronicleOn(view, grainMs);
-  await view.catchUp({ position: logged.position });
+  const { position, now } = inquiry.logged;
+  const asked = since ?? { time: now - defaultMs };
+  const isAfterEnd = "time" in asked ? asked.time >= now : asked.position >= position;
+  const { chronicle, start } = await inquiry.revisit(isAfterEnd ? { position } : asked, position, async (view) => {
+    const start = "time" in asked ? asked.time : view.recordedAt;
+    return { start, chronicle: await chronicleOn(view, withEarmarks ? now : undefined) };
+  });
   if (withEarmarks) chronicle.noteEarmarks();
-  const from = since && "time" in since ? start : Math.max(start, chronicle.firstIslandAt ?? logged.now);
-  return { chronicle, periodTo: ({ now }) => ({ from: Math.min(from, now), to: now }) };
+  const from = since && "time" in since ? start : Math.max(start, chronicle.firstIslandAt ?? now);
+  return { chronicle, periodTo: (vantage) => ({ from: Math.min(from, vantage.now), to: vantage.now }) };
 }
 
 /** The claims that hold units for nothing. One that is merely idle counts after `idleMs`. */
@@ -66,7 +60,7 @@ export async function stranded(context: Context, at?: Moment, idleMs = DEFAULT_I
 /** What each unit did during a period, with the claims and the queue. */
 export async function timeline(context: Context, { since, at }: PeriodQuery = {}): Promise<Timeline> {
   const inquiry = await Inquiry.open(context, at);
-  const { chronicle, periodTo } = await replayPeriod(context, inquiry, since);
+  const { chronicle, periodTo } = await replayPeriod(inquiry, since);
   return inquiry.answer((vantage) => timelineOf(chronicle, vantage, periodTo(vantage)));
 }
 
@@ -74,7 +68,7 @@ export async function timeline(context: Context, { since, at }: PeriodQuery = {}
 export async function usage(context: Context, { since, at }: PeriodQuery = {}): Promise<Usage> {
   const inquiry = await Inquiry.open(context, at);
   const options = { defaultMs: USAGE_MS, withEarmarks: false };
-  const { chronicle, periodTo } = await replayPeriod(context, inquiry, since, options);
+  const { chronicle, periodTo } = await replayPeriod(inquiry, since, options);
   return inquiry.answer((vantage) => usageOf(chronicle, vantage, periodTo(vantage)));
 }
 
@@ -91,7 +85,7 @@ export async function whyUnits(context: Context, query: PeriodQuery & UnitChoice
   const inquiry = await Inquiry.open(context, query.at);
   const island = query.island && resolveId(inquiry.view, context.log.key, query.island, ["island"]).id;
   const choice = { island, units: query.units };
-  const { chronicle, periodTo } = await replayPeriod(context, inquiry, query.since);
+  const { chronicle, periodTo } = await replayPeriod(inquiry, query.since);
   refuseUnknownUnits(chronicle, choice);
   return inquiry.answer((vantage) => accountOf(chronicle, vantage, periodTo(vantage), choice));
 }

@@ -2,7 +2,7 @@ import { type Chronicle, type Story, type Vantage, type Why, whyClaim, whyIsland
 import { categoryOf, idOf, type Position, type Recorded } from "@tenure/contracts";
 import type { Moment, View } from "@tenure/log";
 import { isFinal } from "@tenure/workflow";
-import { type Context, fleetProjection, resolveId, type Subject, TABLES } from "../core/index.ts";
+import { type Context, resolveId, type Subject, TABLES } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 import { replayPeriod } from "./periods.ts";
 
@@ -21,50 +21,54 @@ interface Reading {
   readonly events: readonly Recorded[];
 }
 
-/** Starts just before `position`, and keeps the events that `concerns` picks. */
-async function readFrom(
-  { log }: Context,
-  position: Position,
+/** Reads from the record at `first` to the one at `last`, and keeps the events that `concerns` picks. */
+function read(
+  inquiry: Inquiry,
+  [first, last]: readonly [Position, Position],
   concerns: (event: Recorded, chronicle: Chronicle) => boolean,
 ): Promise<Reading> {
-  const view = await log.view(fleetProjection, { position: position - 1 });
-  const chronicle = await chronicleOn(view);
-  const events: Recorded[] = [];
-  view.listen((verdict) => {
-    if (verdict.kind === "accepted") events.push(...verdict.events.filter((event) => concerns(event, chronicle)));
+  return inquiry.revisit({ position: first - 1 }, last, async (view) => {
+    const chronicle = await chronicleOn(view);
+    const events: Recorded[] = [];
+    view.listen((verdict) => {
+      if (verdict.kind === "accepted") events.push(...verdict.events.filter((event) => concerns(event, chronicle)));
+    });
+    return { view, chronicle, events };
   });
-  return { view, chronicle, events };
 }
 
 const claimNamedBy = ({ stream, data }: Recorded): string =>
   (categoryOf(stream) === "island" && (data as { claim?: string }).claim) || "";
 
-async function claimTeller(context: Context, inquiry: Inquiry, { id, position }: SubjectOf<"claim">): Promise<Teller> {
-  const { view, chronicle, events } = await readFrom(context, position, (event, { lives }) => {
-    const { host, claim } = lives.get(id) ?? {};
-    return claimNamedBy(event) === id || [host, claim?.task].includes(idOf(event.stream));
-  });
-  await view.catchUp({ position: endOf(inquiry, TABLES.claims, id) });
+async function claimTeller(inquiry: Inquiry, { id, position }: SubjectOf<"claim">): Promise<Teller> {
+  const { chronicle, events } = await read(
+    inquiry,
+    [position, endOf(inquiry, TABLES.claims, id)],
+    (event, { lives }) => {
+      const { host, claim } = lives.get(id) ?? {};
+      return claimNamedBy(event) === id || [host, claim?.task].includes(idOf(event.stream));
+    },
+  );
   const life = chronicle.lives.get(id);
   if (!life) throw new Error(`The log does not reserve claim ${id} where its snapshot says`);
   return (vantage) => whyClaim(chronicle, life, events, vantage);
 }
 
-async function taskTeller(context: Context, inquiry: Inquiry, subject: SubjectOf<"task">): Promise<Teller> {
+async function taskTeller(inquiry: Inquiry, subject: SubjectOf<"task">): Promise<Teller> {
   const { id, task } = subject;
-  const { view, chronicle, events } = await readFrom(
-    context,
-    task.position,
+  const end = isFinal(task) ? endOf(inquiry, TABLES.tasks, id) : inquiry.logged.position;
+  const { view, chronicle, events } = await read(
+    inquiry,
+    [task.position, end],
     (event, { lives }) => idOf(event.stream) === id || lives.get(claimNamedBy(event))?.claim.task === id,
   );
-  await view.catchUp({ position: isFinal(task) ? endOf(inquiry, TABLES.tasks, id) : inquiry.logged.position });
   const outliving = [...chronicle.lives].filter(([, { claim, end }]) => claim.task === id && !end);
   for (const [claim] of outliving) await view.catchUp({ position: endOf(inquiry, TABLES.claims, claim) });
   return (vantage) => whyTask(chronicle, subject, events, vantage);
 }
 
-async function islandTeller(context: Context, inquiry: Inquiry, id: string, since?: Moment): Promise<Teller> {
-  const { chronicle, periodTo } = await replayPeriod(context, inquiry, since);
+async function islandTeller(inquiry: Inquiry, id: string, since?: Moment): Promise<Teller> {
+  const { chronicle, periodTo } = await replayPeriod(inquiry, since);
   return (vantage) => whyIsland(chronicle, id, vantage, periodTo(vantage));
 }
 
@@ -76,9 +80,9 @@ export async function why(context: Context, typed: string, at?: Moment, since?: 
   const inquiry = await Inquiry.open(context, at);
   const subject = resolveId(inquiry.view, context.log.key, typed, ["claim", "task", "island"]);
   const tell = await (subject.kind === "claim"
-    ? claimTeller(context, inquiry, subject)
+    ? claimTeller(inquiry, subject)
     : subject.kind === "task"
-      ? taskTeller(context, inquiry, subject)
-      : islandTeller(context, inquiry, subject.id, since));
+      ? taskTeller(inquiry, subject)
+      : islandTeller(inquiry, subject.id, since));
   return inquiry.answer((vantage) => ({ kind: subject.kind, id: subject.id, ...tell(vantage) }));
 }
