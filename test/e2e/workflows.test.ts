@@ -18,7 +18,7 @@ async function stalled(kind: string) {
     kind: ${kind}
     needs: { units: 1 }
     run: echo train | tee -a trace; echo $$ > job.pid; until [ -e go ]; do sleep 0.05; done
-  - { name: publish, run: echo publish | tee -a trace }`,
+  - { name: publish, run: printf publish | tee -a trace }`,
   );
   const owner = user.start("submit", "flow.yaml", "--json");
   return { user, owner, pid: await pidIn(user, "job.pid") };
@@ -29,12 +29,11 @@ test.runIf(IS_LINUX)("a task whose owner was killed goes on with retry, and repe
   owner.child.kill("SIGKILL");
   await expect.poll(() => isAlive(pid)).toBe(false);
   expect(await user.json("tasks")).toMatchObject([{ status: "Running", step: "train", observed: { ownerGone: true } }]);
+  expect(await user.ok("logs", "-f", "flow")).toMatch(/train\n$/);
   user.write("go", "");
   expect(await user.json("retry", "flow")).toMatchObject({ status: "Done", step: null });
   expect(traceOf(user)).toEqual(["prepare", "train", "train", "publish"]);
-  expect(await user.ok("logs", "flow")).toMatch(
-    /^--- prepare\nprepare\n(--- train\ntrain\n){2}--- publish\npublish\n$/,
-  );
+  expect(await user.ok("logs", "flow")).toMatch(/^--- prepare\nprepare\n(--- train\ntrain\n){2}--- publish\npublish$/);
 });
 
 test.runIf(IS_LINUX)("if its step was side-effecting, it is Blocked until a person says what happened", async () => {

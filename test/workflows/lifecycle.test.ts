@@ -19,6 +19,7 @@ describe("rule 6: every way out of a step frees its units", () => {
     ["not found", { run: ["no-such-program"] }, "Failed"],
     ["timed out", { run: "sleep 600", timeLimit: "50ms" }, "Failed"],
     ["timed out with its effect unknown", { run: "sleep 600", timeLimit: "50ms", kind: "side-effecting" }, "Blocked"],
+    ["killed inside its shell", { run: "sh -c 'kill -9 $$' && true", kind: "side-effecting", retries: 1 }, "Blocked"],
   ])("%s", async (_, step, status) => {
     const { ann, claims } = await team();
     const { id, task } = await ann.submit([{ name: "train", needs, ...step }]);

@@ -52,8 +52,8 @@ export const failAttempt =
   (tenancy: Tenancy, reason: string, wasCutShort: boolean): TaskCommand =>
   (task) => {
     const step = task && currentStep(task);
-    if (task && wasCutShort && step?.kind === "side-effecting") {
-      return E.right([{ type: "StepBlocked", data: { ...tenancy, reason: doubtAbout(task, reason), inDoubt: true } }]);
+    if (wasCutShort && step?.kind === "side-effecting") {
+      return E.right([{ type: "StepBlocked", data: { ...tenancy, reason: doubtAbout(reason), inDoubt: true } }]);
     }
     const hasRetry = (task?.retriesUsed ?? 0) < (step?.retries ?? 0);
     return E.right([{ type: hasRetry ? "StepRetrying" : "StepFailed", data: { ...tenancy, reason } }]);

@@ -26,9 +26,8 @@ export function interrupted(task: Task): Task {
   return { ...task, inDoubt, ousted: { ...task.owner, term: task.term } };
 }
 
-export const doubtAbout = (task: Task, cause: string): string =>
-  `step ${currentStep(task)?.name} may or may not have had its effect: ${cause}`;
+export const doubtAbout = (cause: string): string => `${cause}, and the step may or may not have had its effect`;
 
 /** Only a person can say whether a step in doubt may run again. */
 export const blockedInDoubt = (task: Task, event: Recorded, cause: string): Next =>
-  moved(task, "Blocked", event, { owner: undefined, reason: doubtAbout(task, cause) });
+  moved(task, "Blocked", event, { owner: undefined, reason: doubtAbout(cause) });

@@ -70,7 +70,7 @@ export function tellTaskEvent(event: Recorded<TaskEvent>, id: string, { spec }: 
     case "TaskCancelled":
       return sentence(`${who} cancelled ${task}: ${event.data.reason}`);
     case "TaskOrphaned":
-      return sentence(`${who} marked ${task} as failed: ${event.data.evidence}`);
+      return sentence(`${who} found ${task} orphaned: ${event.data.evidence}`);
     case "OwnerFellSilent":
       return sentence(`${who} found the owner of ${task} silent: ${event.data.evidence}`);
     case "TaskRewound":

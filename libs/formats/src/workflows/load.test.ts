@@ -70,9 +70,10 @@ test.each([
 
 test.each([
   ["name: empty", '"steps" is missing.'],
+  ["evals: []", "This is a suite."],
   ["steps: []", "This list is empty."],
   [`steps: [${many(101, (n) => `{ name: s${n}, run: x }`)}]`, "There are 101 steps, and the limit is 100."],
   [`steps: [{ name: a, run: ${"x".repeat(300_000)} }]`, "The steps are over 256 KiB."],
-])("a workflow that is empty or too large is refused (%#)", async (text, advice) => {
+])("a workflow that is empty, too large or a suite is refused (%#)", async (text, advice) => {
   expect(await refusalOf(loadWorkflow(write("bad.yaml", text)))).toContain(advice);
 });

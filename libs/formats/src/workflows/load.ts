@@ -31,6 +31,7 @@ function checkStep(document: LocatedDocument, folder: string, steps: readonly St
 /** Reads a workflow file. It rejects with a `TenureError` that names file, line and fix. */
 export async function loadWorkflow(file: string): Promise<TaskSpec> {
   const document = await readDocument(file);
+  if (document.has(["evals"])) throw document.refusal([], "This is a suite. Run it with `tenure eval`.");
   const { name = parse(file).name, steps, priority, after } = document.decode(WorkflowFile);
   const cwd = dirname(resolve(file));
   for (const index of steps.keys()) checkStep(document, cwd, steps, index);

@@ -20,7 +20,7 @@ async function* newsIn(view: View, task: Task | undefined): AsyncGenerator<Outpu
 
 export interface Reading {
   readonly files?: OutputFiles | undefined;
-  /** Goes on until the task comes to rest, or this aborts. */
+  /** Goes on until the task comes to rest, its owner is seen dead, or this aborts. */
   readonly follow?: AbortSignal | undefined;
 }
 
@@ -30,7 +30,7 @@ export async function* readOutput(
   id: string,
   { files, follow }: Reading,
 ): AsyncGenerator<Uint8Array> {
-  const { log, fleet, clock } = context;
+  const { log, fleet, clock, machine } = context;
   const view = log.replay(streamProjection(outputAggregate, id));
   const offsets = new Map<number, number>();
   const isInFile = (term: number): boolean => offsets.has(term) || files?.read(id, term, 0) !== undefined;
@@ -57,7 +57,8 @@ export async function* readOutput(
       yield Buffer.from(text);
     }
     yield* fromFiles(task.term);
-    if (!follow || follow.aborted || isSettled(task)) return;
+    const isAbandoned = !task.detached && task.owner && machine.presenceOf(task.owner.process) === "gone";
+    if (!follow || follow.aborted || isSettled(task) || isAbandoned) return;
     await clock.sleep(FOLLOW_MS, follow);
   }
 }

@@ -52,10 +52,14 @@ export async function runJob(
   return exit ?? (await within(clock, 1000, guard.exit)) ?? KILLED;
 }
 
+/** How a shell reports that SIGHUP, SIGINT, SIGKILL or SIGTERM ended its command. */
+const CODES_OF_KILLS = new Set([129, 130, 137, 143]);
+
 export const succeeded = (exit: JobExit): boolean => exit.kind === "exited" && exit.code === 0;
 
 export function workEndOf(exit: JobExit): WorkEnd {
   if (exit.kind === "signalled")
     return { kind: "failed", reason: exit.reason ?? `killed by ${exit.signal}`, wasCutShort: true };
-  return succeeded(exit) ? { kind: "done" } : { kind: "failed", reason: `exited with code ${exit.code}` };
+  if (succeeded(exit)) return { kind: "done" };
+  return { kind: "failed", reason: `exited with code ${exit.code}`, wasCutShort: CODES_OF_KILLS.has(exit.code) };
 }

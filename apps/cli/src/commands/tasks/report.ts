@@ -4,17 +4,24 @@ import type { JsonFlag } from "../../shell/flags.ts";
 import { print, printJson, write } from "../../shell/output.ts";
 import { nextMoves, standing } from "./wording.ts";
 
+const NEWLINE = 0x0a;
+
+/** A job may end in the middle of a line. */
+let isMidLine = false;
+
 /** With --json, stdout is kept for the one document. */
 export const echoFor =
   ({ json }: JsonFlag) =>
   (chunk: Uint8Array): void => {
-    if (json) process.stderr.write(chunk);
-    else write(chunk).catch(() => {});
+    if (json) return void process.stderr.write(chunk);
+    isMidLine = chunk.at(-1) !== NEWLINE;
+    write(chunk).catch(() => {});
   };
 
-/** Prints how a task stands after a command. `more` joins its row in JSON. */
-export function report({ id, task }: Result, { json }: JsonFlag, more: object = {}): Promise<void> {
+/** Prints how a task stands after a command. */
+export function report({ id, task }: Result, { json }: JsonFlag): Promise<void> {
   const row = taskRowOf(id, task);
-  if (json) return printJson({ ...row, ...more });
-  return print(standing(row), ...nextMoves(row, { inDoubt: task.inDoubt, hasDebts: task.debts.length > 0 }));
+  if (json) return printJson(row);
+  const moves = nextMoves(row, { inDoubt: task.inDoubt, hasDebts: task.debts.length > 0 });
+  return print(`${isMidLine ? "\n" : ""}${standing(row)}`, ...moves);
 }

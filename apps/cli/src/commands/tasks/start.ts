@@ -1,3 +1,4 @@
+import { hostAggregate, workerOf } from "@tenure/claims";
 import { shortId } from "@tenure/contracts";
 import { loadWorkflow } from "@tenure/formats";
 import type { Runtime } from "@tenure/runtime/open";
@@ -8,6 +9,7 @@ import {
   type StartOptions,
   submitWorkflow,
 } from "@tenure/runtime/workflows";
+import { awaitsWorker } from "@tenure/workflow";
 import { EXIT } from "../../shell/exit.ts";
 import type { JsonFlag } from "../../shell/flags.ts";
 import type { Handler, StoreFlag } from "../../shell/handler.ts";
@@ -43,6 +45,8 @@ function start(
       onOwned: (id, { spec }) => onNews?.(`${spec.name} is task ${shortId(id)}`),
     });
     if (result.end?.kind === "superseded") say(`stopped: ${result.end.reason}`);
+    const hasWorker = [...runtime.fleet.live(hostAggregate).values()].some(workerOf);
+    if (awaitsWorker(result.task) && !hasWorker) say("no worker is running. Start one with `tenure worker`.");
     await report(result, flags);
     return interrupts.exitCode() ?? exitCodeOf(result, flags);
   });

@@ -26,7 +26,7 @@ export function nextMoves(row: TaskRow, { inDoubt, hasDebts }: Obstacles): strin
     ];
   }
   if (row.detached && row.status === "Submitted")
-    return [`A worker will take it. Follow it with \`tenure logs -f ${id}\`.`];
+    return [`It is left to the workers. Follow it with \`tenure logs -f ${id}\`.`];
   if (hasDebts) return [`\`tenure retry ${id}\` runs the compensations that are due, and goes on. --force skips them.`];
   if (row.status === "Blocked") return [`Settle that task first. Then go on with \`tenure retry ${id}\`.`];
   return [`Go on with \`tenure retry ${id}\`.`];
