@@ -5,7 +5,8 @@ import { type Result, ROOT } from "./tenure.ts";
 
 // A page's `console` blocks are a test. A line that starts with a prompt, such as `$` or `ada$`, is a command.
 // It must exit 0, or as its comment `# exits N` says. Each line below it must be printed, in any order.
-// Ids, durations, spacing and the prompts' user names may differ, and `…` stands for anything.
+// Ids, durations, times with their positions, pids, spacing and the prompts' user names may differ,
+// and `…` stands for anything.
 
 export interface Exchange {
   user: string;
@@ -35,6 +36,9 @@ function patternFor(line: string, users: string[]): RegExp {
     .trim()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
     .replace(/\b\d+(ms|s|m|h)\b/g, "\\d+\\w+(?: \\d+\\w)?")
+    .replace(/(?:^\d+ +)?\d{4}-\d\d-\d\dT[\d:]{8}Z/g, (cited) => (cited.includes(" ") ? "\\d+ \\S+Z" : "\\S+Z"))
+    .replace(/\b\d+ GPU-seconds/g, "\\S+ GPU-\\w+")
+    .replace(/\bpid \d+/g, "pid \\d+")
     .replace(ID, "([0-9a-f]{8})")
     .replace(/\w+/g, (word) => (users.includes(word) ? "\\S+" : word))
     .replace(/ +/g, " +")

@@ -7,19 +7,20 @@ if [ -z "$TENURE_HOME" ]; then
   echo 'This leaves a dead claim in a log. Give it a store of its own first: export TENURE_HOME="$(mktemp -d)"' >&2
   exit 2
 fi
+TENURE_HOME="$(mkdir -p "$TENURE_HOME" && cd "$TENURE_HOME" && pwd)"
 export TENURE_STORE="$TENURE_HOME/log.db"
 
 # On a machine with fewer than four GPUs, declared units stand in for them.
 tenure run --quiet --units 4 -- true 2>/dev/null || tenure island add demo --units 4
 
-started="$TENURE_HOME/started.$$"
-tenure run --units 4 -- sh -c 'touch "$0"; exec sleep 600' "$started" >/dev/null &
+cd "$(dirname "$0")"
+tenure run --units 4 -- ./train.sh >/dev/null &
 holder=$!
-while [ ! -e "$started" ]; do
+while [ ! -e "$TENURE_HOME/started" ]; do
   kill -0 $holder
   sleep 0.1
 done
-rm "$started"
+rm "$TENURE_HOME/started"
 
 # A waiter that was still there would reap the claim within a second of its holder's death.
 tenure run --units 4 --whole-island --wait 1s -- true || true

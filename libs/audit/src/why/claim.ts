@@ -1,5 +1,5 @@
 import { describeNeeds, failedFilter, Measurement, sitesOf } from "@tenure/claims";
-import { formatDuration, idOf, plural, type Recorded, shortId } from "@tenure/contracts";
+import { formatDuration, idOf, type Position, plural, type Recorded, shortId } from "@tenure/contracts";
 import type { TaskEvent } from "@tenure/workflow";
 import { hoursOf, iso, type Vantage } from "../answer.ts";
 import type { Chronicle, Life } from "../chronicle.ts";
@@ -31,10 +31,15 @@ const FAILURES: Readonly<Record<TroubleKind, (host: string) => string>> = {
   idle: () => "Nothing ends a claim for being idle.",
 };
 
+/** Where a verdict on the claim rests: on its end, on what the asker sees, or else on the log as it stands. */
+function citationOf({ claim, end }: Life, { observations, position, now }: Vantage): [Position | null, time: number] {
+  if (end) return [end.position, end.recordedAt];
+  return [observations.has(claim.claim) && !claim.stranded ? null : position, now];
+}
+
 function tellTrouble(life: Life, trouble: Trouble, vantage: Vantage): Statement[] {
-  const { end, lastSign, host, claim } = life;
-  const isObserved = !end && vantage.observations.get(claim.claim)?.kind === trouble.kind && !claim.stranded;
-  const [position, time] = end ? [end.position, end.recordedAt] : [isObserved ? null : vantage.position, vantage.now];
+  const { lastSign, host, claim } = life;
+  const [position, time] = citationOf(life, vantage);
   const isOfHolder = trouble.kind === "holder-gone" || trouble.kind === "holder-silent";
   const stranding = `The claim was stranded for ${formatDuration(heldUntil(life, vantage.now) - trouble.since)}`;
   const start =
@@ -98,7 +103,7 @@ export function judgeClaim(chronicle: Chronicle, life: Life, vantage: Vantage): 
   const parts = Object.entries({ stranded: strandedMs, "held but idle": idleMs })
     .flatMap(([how, ms]) => (ms > 0 ? `${describeUnitTime(ms, life.kind)} ${how}` : []))
     .join(", and ");
-  const loss = stated(life.end?.position ?? vantage.position, life.end?.recordedAt ?? now, `It cost ${parts}.`);
+  const loss = stated(...citationOf(life, vantage), `It cost ${parts}.`);
   return {
     summary: summarise(life, trouble, now),
     statements: [
