@@ -52,6 +52,14 @@ describe("withClaim", () => {
     expect(steps).toEqual([1, 1, 2, 2, 3, 3, 4, 4]);
   });
 
+  test("keeps a crowd of like requests out of the queue, all but the first", async () => {
+    const { tenure } = await programmer();
+    const queueLengths = await Promise.all(
+      Array.from({ length: 50 }, () => tenure.withClaim({}, async () => (await tenure.status()).waiting.length)),
+    );
+    expect(Math.max(...queueLengths)).toBeLessThanOrEqual(1);
+  });
+
   test("gives up when its wait is over or its signal aborts, and calls nothing", async () => {
     const { tenure } = await programmer();
     const controller = new AbortController();

@@ -112,3 +112,19 @@ export function planQueue(sites: readonly Site[], waiters: readonly Waiter[], no
   }
   return { turns, earmarks: [...boards.values()].flatMap((board) => board.earmark ?? []) };
 }
+
+/** The waiters that keep others from free units: those whose turn it is, and those with an earmark. */
+export const tasksWithUnitsSetAside = ({ turns, earmarks }: QueuePlan): string[] => [
+  ...[...turns].flatMap(([task, turn]) => (turn.kind === "go" ? task : [])),
+  ...earmarks.map(({ task }) => task),
+];
+
+/** How many waiters ahead of this one are waiting for the island that it would like best. */
+export function rivalsAheadOf({ turns }: QueuePlan, task: string): number {
+  const own = turns.get(task);
+  const [best] = own?.kind === "wait" ? own.matching : [];
+  if (own?.kind !== "wait" || !best) return 0;
+  return [...turns.values()].filter(
+    (turn) => turn.kind === "wait" && turn.ahead < own.ahead && turn.matching.includes(best),
+  ).length;
+}

@@ -11,4 +11,15 @@ export class Turns {
     this.last.set(key, done);
     return result;
   }
+
+  /** Takes a place, for a caller who may leave it at any time, even before its turn has come. */
+  join(key: string): { readonly turn: Promise<void>; leave(): void } {
+    let leave = (): void => {};
+    const left = new Promise<void>((done) => {
+      leave = done;
+    });
+    const turn = this.last.get(key) ?? Promise.resolve();
+    void this.take(key, () => left);
+    return { turn: turn.then(() => {}), leave };
+  }
 }

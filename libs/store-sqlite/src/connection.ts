@@ -1,4 +1,5 @@
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import { messageOf } from "@tenure/contracts";
 
 /** The binding crashes if a database is garbage-collected while its statements live. */
 const stillOpen = new Set<Connection>();
@@ -53,21 +54,16 @@ function stopBetweenTransactions(): void {
   process.on("SIGTSTP", stopBetweenTransactions);
 }
 
-const RESULT_CODES = {
-  5: "busy",
-  6: "busy",
-  8: "read-only",
-  10: "io",
-  11: "damaged",
-  13: "full",
-  14: "cannot-open",
-  15: "busy",
-  26: "damaged",
+/** By SQLite's own fixed wording, because the binding leaves the result code off the errors of `all` and `iterate`. */
+const FAULTS = {
+  busy: /is locked|locking protocol/,
+  "read-only": /readonly database/,
+  io: /disk I\/O error/,
+  damaged: /malformed|not a database/,
+  full: /disk is full/,
 } as const;
 
-export type Fault = (typeof RESULT_CODES)[keyof typeof RESULT_CODES];
+export type Fault = keyof typeof FAULTS;
 
-export function faultOf(error: unknown): Fault | undefined {
-  const { errcode = 0 } = error as { errcode?: number };
-  return RESULT_CODES[(errcode & 0xff) as keyof typeof RESULT_CODES];
-}
+export const faultOf = (error: unknown): Fault | undefined =>
+  (Object.keys(FAULTS) as Fault[]).find((fault) => FAULTS[fault].test(messageOf(error)));

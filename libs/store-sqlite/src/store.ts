@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf } from "@tenure/contracts";
 import {
   type AppendResult,
   type EventStore,
@@ -40,6 +41,7 @@ function storeOn(path: string, connection: Connection): EventStore {
   const table = new EventsTable(connection);
   const doorbell = new Doorbell(`${path}-wake`);
   let isClosed = false;
+  let hasWritten = false;
   let group: { appends: (() => AppendResult)[]; results: Promise<AppendResult[]> } | undefined;
 
   /** Appends that are asked for in one turn of the event loop share a transaction, and so one wait for the disk. */
@@ -49,6 +51,7 @@ function storeOn(path: string, connection: Connection): EventStore {
     try {
       const results = await whenFree(() => connection.transaction(() => appends.map((append) => append())));
       if (results.some((result) => result.kind === "appended")) doorbell.ring();
+      hasWritten = true;
       return results;
     } catch (error) {
       if (!failedToFlush(error)) throw error;
@@ -104,6 +107,8 @@ function storeOn(path: string, connection: Connection): EventStore {
       isClosed = true;
       await group?.results.catch(() => {});
       doorbell.close();
+      // Without this, a copy of the one file would lack what is still in its write-ahead log. It blocks nobody.
+      if (hasWritten) E.tryCatch(() => connection.exec("PRAGMA wal_checkpoint(PASSIVE)"), messageOf);
       connection.close();
     },
   };

@@ -91,7 +91,7 @@ export class LogClaimPipeline implements ClaimPipeline {
     }
 
     const { sites, plan } = survey ? this.turns.outlookFor(waiter) : before;
-    const worthAskingAgain = this.turns.nextChange();
+    const worthAskingAgain = this.turns.nextChange(waiter, plan);
     const turn = plan.turns.get(waiter.task);
     const adoptable = this.lookout.adoptable(request, sites, survey);
     const adopted = adoptable.length > 0;

@@ -1,4 +1,4 @@
-import { planQueue, type QueuePlan, type Site, sitesOf } from "@tenure/claims";
+import { planQueue, type QueuePlan, rivalsAheadOf, type Site, sitesOf, tasksWithUnitsSetAside } from "@tenure/claims";
 import type { ProcessRef, Waiter } from "@tenure/contracts";
 import { taskAggregate } from "@tenure/workflow";
 import { type Context, fleetNews, fleetOf, liveClaims, scoped, waitersOf } from "../core/index.ts";
@@ -11,6 +11,10 @@ const GLANCE_MS = 250;
 
 /** Time alone can bring a turn too: reservations and holds expire. */
 const GLANCES_PER_ASK = 8;
+
+/** Each waiter is a process that wakes for every event. Those far back have time, and let the first go first. */
+const LAG_PER_RIVAL_MS = 40;
+const LONGEST_LAG_MS = 1000;
 
 export interface Outlook {
   readonly sites: readonly Site[];
@@ -44,12 +48,13 @@ export class TurnKeeper {
   }
 
   /** Resolves when the log moves on from now, a process in the way changes state, or some time has passed. */
-  nextChange(): (signal: AbortSignal) => Promise<void> {
+  nextChange(waiter: Waiter, plan: QueuePlan): (signal: AbortSignal) => Promise<void> {
     const { fleet, clock, machine } = this.context;
     const { position } = fleet;
+    const lagMs = Math.min(LAG_PER_RIVAL_MS * rivalsAheadOf(plan, waiter.task), LONGEST_LAG_MS);
     const inTheWay = [
       ...liveClaims(fleet).map(({ claim }) => claim.holder),
-      ...waitersOf(fleet).flatMap((waiter) => this.ownerOf(waiter) ?? []),
+      ...tasksWithUnitsSetAside(plan).flatMap((task) => this.ownerOf(task) ?? []),
     ];
     const glance = (): string => inTheWay.map((process) => machine.presenceOf(process)).join();
     async function glanceUntilChanged(signal: AbortSignal): Promise<void> {
@@ -61,15 +66,17 @@ export class TurnKeeper {
       }
     }
     return (parent) =>
-      scoped(parent, (signal) => Promise.race([fleetNews(this.context, position, signal), glanceUntilChanged(signal)]));
+      scoped(parent, (signal) =>
+        Promise.race([fleetNews(this.context, position, signal, lagMs), glanceUntilChanged(signal)]),
+      );
   }
 
-  private ownerOf(waiter: Waiter): ProcessRef | undefined {
-    return this.context.fleet.peek(taskAggregate, waiter.task)?.owner?.process;
+  private ownerOf(task: string): ProcessRef | undefined {
+    return this.context.fleet.peek(taskAggregate, task)?.owner?.process;
   }
 
   private isAwake(waiter: Waiter): boolean {
-    const owner = this.ownerOf(waiter);
+    const owner = this.ownerOf(waiter.task);
     const presence = owner && this.context.machine.presenceOf(owner);
     return presence === "alive" || presence === "unseen";
   }

@@ -3,10 +3,19 @@ import type { Context } from "./context.ts";
 
 export const OUTAGE_PAUSE_MS = 500;
 
-/** Sleeps until the fleet has news after `position` and reads it, or until `signal` aborts. It outlasts an outage. */
-export async function fleetNews({ fleet, clock }: Context, position: number, signal: AbortSignal): Promise<void> {
+/**
+ * Sleeps until the fleet has news after `position` and reads it, or until `signal` aborts. It outlasts an outage.
+ * With `lagMs` it lets news gather, which leaves the processor to whoever has to act on it first.
+ */
+export async function fleetNews(
+  { fleet, clock }: Context,
+  position: number,
+  signal: AbortSignal,
+  lagMs = 0,
+): Promise<void> {
   try {
     await fleet.waitBeyond(position, signal);
+    if (lagMs > 0) await clock.sleep(lagMs, signal);
     if (!signal.aborted) await fleet.catchUp();
   } catch (error) {
     if (!(error instanceof StoreError)) throw error;
@@ -19,12 +28,13 @@ export async function watchFleet<A>(
   context: Context,
   signal: AbortSignal,
   look: () => A | undefined,
+  lagMs = 0,
 ): Promise<A | undefined> {
   while (!signal.aborted && !context.log.closed.aborted) {
     const { position } = context.fleet;
     const found = look();
     if (found !== undefined) return found;
-    await fleetNews(context, position, signal);
+    await fleetNews(context, position, signal, lagMs);
   }
   return undefined;
 }

@@ -1,8 +1,9 @@
-import { TenureError } from "@tenure/contracts";
+import { shortId, TenureError } from "@tenure/contracts";
 import { folderOf, mergePacing, type Plan, type Selection, type StudySource } from "@tenure/evals/plan";
 import type { Summary } from "@tenure/evals/results";
 import { countsOf, whatIsLeft } from "@tenure/evals/runs";
 import type { Suite } from "@tenure/evals/suite";
+import { StoreError } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import { scoped } from "../core/index.ts";
 import type { Runtime } from "../open/index.ts";
@@ -55,7 +56,15 @@ async function sit(
       return left === undefined ? { kind: "done" } : { kind: "failed", reason: `${left} left` };
     });
 
-  const end = await runStep(runtime, chain, work, { signal: options.signal, onProblem: options.onNotice });
+  const end = await runStep(runtime, chain, work, { signal: options.signal, onProblem: options.onNotice }).catch(
+    (error) => {
+      if (!(error instanceof StoreError)) throw error;
+      throw new TenureError(
+        "incomplete",
+        `${error.message} Go on with \`tenure eval --resume ${shortId(stream.id)}\`.`,
+      );
+    },
+  );
   const wasReplaced = (await runtime.fleet.state(taskAggregate, stream.id))?.term !== term;
   if (end.kind === "superseded" && (wasReplaced || stream.run.sitting?.ended === undefined)) {
     throw new TenureError("incomplete", `This process has stopped: ${end.reason}.`);

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Placement, Policy } from "@tenure/contracts";
 import { LocatedDocument, NeedsFile, read } from "@tenure/formats";
 import { claimEnvironment } from "../claims/index.ts";
-import { type StepContext, type Stop, withClaim } from "../steps/index.ts";
+import { CallerClaims, type StepContext, type Stop } from "../steps/index.ts";
 
 /** What to claim, as in a suite or a workflow. With neither `gpus` nor `units`, one unit of any kind. */
 export interface Needs {
@@ -82,23 +82,24 @@ function claimOf(context: StepContext, placements: readonly Placement[], stop: A
   return { ...(members[0] as Grant), members, signal: controller.signal };
 }
 
-export async function claimFor<A>(
-  context: StepContext,
-  wanted: Needs,
-  use: (claim: Claim) => A | Promise<A>,
-  { signal, onWaiting, ...given }: ClaimOptions,
-): Promise<A> {
-  const needs = new LocatedDocument("needs", wanted).decode(NeedsFile);
-  const {
-    name = basename(process.argv[1] ?? "node"),
-    priority,
-    wait,
-    timeLimit,
-  } = new LocatedDocument("options", given).decode(Options);
-  return withClaim(
-    context,
-    { name, cwd: process.cwd(), needs, priority, timeLimitMs: timeLimit },
-    async (placements, stop) => use(claimOf(context, placements, stop)),
-    { signal, onWaiting, waitMs: wait, onProblem: (message) => process.emitWarning(message, "TenureWarning") },
-  );
+export type WithClaim = <A>(needs: Needs, use: (claim: Claim) => A | Promise<A>, options?: ClaimOptions) => Promise<A>;
+
+export function claimsOn(context: StepContext): WithClaim {
+  const callers = new CallerClaims(context);
+  const onProblem = (message: string): void => process.emitWarning(message, "TenureWarning");
+  return async (wanted, use, { signal, onWaiting, ...given } = {}) => {
+    const needs = new LocatedDocument("needs", wanted).decode(NeedsFile);
+    const { name, priority, wait, timeLimit } = new LocatedDocument("options", given).decode(Options);
+    return callers.withClaim(
+      {
+        name: name ?? basename(process.argv[1] ?? "node"),
+        cwd: process.cwd(),
+        needs,
+        priority,
+        timeLimitMs: timeLimit,
+      },
+      async (placements, stop) => use(claimOf(context, placements, stop)),
+      { signal, onWaiting, waitMs: wait, onProblem },
+    );
+  };
 }

@@ -3,7 +3,7 @@ import type { Moment } from "@tenure/log";
 import { parseMoment } from "../core/index.ts";
 import { type OpenOptions, openRuntime } from "../open/index.ts";
 import { type HistoryEntry, history, type Status, status } from "../queries/index.ts";
-import { type Claim, type ClaimOptions, claimFor, type Needs } from "./claims.ts";
+import { claimsOn, type WithClaim } from "./claims.ts";
 
 export { TenureError } from "@tenure/contracts";
 export type { Claim, ClaimOptions, Grant, Needs } from "./claims.ts";
@@ -17,7 +17,7 @@ export interface QueryOptions {
 /** One store, opened under this user's key. Failures that a person can act on are `TenureError`s. */
 export interface Tenure {
   /** Waits for units on this host, calls `use`, and releases them however it ends. */
-  withClaim<A>(needs: Needs, use: (claim: Claim) => A | Promise<A>, options?: ClaimOptions): Promise<A>;
+  readonly withClaim: WithClaim;
   status(options?: QueryOptions): Promise<Status>;
   /** The accepted events, oldest first: all of them, or those about one task, claim, island or host. */
   history(id?: string, options?: QueryOptions): AsyncIterable<HistoryEntry>;
@@ -29,7 +29,7 @@ export async function open(options: OpenOptions = {}): Promise<Tenure> {
   const momentOf = ({ at }: QueryOptions = {}): Moment | undefined =>
     at === undefined ? undefined : parseMoment(String(at), runtime.clock.now());
   return {
-    withClaim: (needs, use, options = {}) => claimFor(runtime, needs, use, options),
+    withClaim: claimsOn(runtime),
     status: async (options) => status(runtime, momentOf(options)),
     history: (id, options) => history(runtime, id, momentOf(options)),
     close: () => runtime.close(),

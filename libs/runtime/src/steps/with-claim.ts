@@ -1,6 +1,8 @@
 import { type Needs, type Occupant, type Placement, TenureError, type Waiter } from "@tenure/contracts";
+import { Turns } from "@tenure/log";
 import * as E from "fp-ts/lib/Either.js";
 import { passGate } from "../claims/index.ts";
+import { scoped } from "../core/index.ts";
 import { startTask } from "./chain.ts";
 import { refuseImpossible, runStep, type StepContext, type StepOptions, type Work } from "./run-step.ts";
 import { untilStopped } from "./stops.ts";
@@ -66,12 +68,14 @@ async function workInTurn(
   return end.kind === "done" ? "done" : end.reason;
 }
 
-/** Runs a function of the calling process under a claim on this host. Its result, or its error, is passed on. */
-export async function withClaim<A>(
+const notGranted = (reason: string): TenureError =>
+  new TenureError("incomplete", `The units were not granted: ${reason}.`);
+
+async function claimAndWork<A>(
   context: StepContext,
   request: CallerRequest,
   callersWork: CallersWork<A>,
-  options: StepOptions = {},
+  options: StepOptions,
 ): Promise<A> {
   const occupant: Occupant = { kind: "caller", id: context.newId(), process: context.machine.self };
   let result: Promise<A> | undefined;
@@ -80,9 +84,40 @@ export async function withClaim<A>(
     await result;
     return { kind: "done" };
   };
+  if (options.signal?.aborted) throw notGranted("interrupted");
   const placements = await claimAtOnce(context, request, occupant);
   if (placements) await workWithoutTask(context, placements, request, work, options);
   const reason = placements ? "interrupted" : await workInTurn(context, request, occupant, work, options);
-  if (!result) throw new TenureError("incomplete", `The units were not granted: ${reason}.`);
+  if (!result) throw notGranted(reason);
   return result;
+}
+
+/**
+ * Runs functions of the calling process under claims on this host. Requests that are alike stand in a line here, and
+ * only the first is in the queue, so a thousand at once cost no more than a thousand in turn.
+ */
+export class CallerClaims {
+  private readonly lines = new Turns();
+
+  constructor(private readonly context: StepContext) {}
+
+  /** The function's result, or its error, is passed on. */
+  async withClaim<A>(request: CallerRequest, work: CallersWork<A>, options: StepOptions = {}): Promise<A> {
+    const { clock } = this.context;
+    const deadline = clock.elapsed() + (options.waitMs ?? Number.POSITIVE_INFINITY);
+    const place = this.lines.join(JSON.stringify([request.needs, request.priority, request.timeLimitMs]));
+    const leaveAndWork: CallersWork<A> = (placements, signal) => {
+      place.leave();
+      return work(placements, signal);
+    };
+    try {
+      await scoped(options.signal, (signal) =>
+        Promise.race([place.turn, clock.sleep(deadline - clock.elapsed(), signal)]),
+      );
+      const waitMs = options.waitMs === undefined ? undefined : Math.max(0, deadline - clock.elapsed());
+      return await claimAndWork(this.context, request, leaveAndWork, { ...options, waitMs });
+    } finally {
+      place.leave();
+    }
+  }
 }
