@@ -192,6 +192,9 @@ importers:
       '@tenure/runtime':
         specifier: workspace:*
         version: link:../../libs/runtime
+      '@tenure/targets':
+        specifier: workspace:*
+        version: link:../../libs/targets
 
   libs/audit:
     dependencies:

@@ -1,9 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newFaultyFleet, SOON_MISSED, until } from "./fleet.fixture.ts";
-
-const touch = (fleet, file) => writeFileSync(join(fleet.shared, file), "");
 
 test("on the minority side a step waits and never starts, and holds nobody up", async () => {
   const fleet = await newFaultyFleet({ nodes: 3 });
@@ -22,7 +18,7 @@ test("on the minority side a step waits and never starts, and holds nobody up", 
   ann.link.reachOnly([2], "reset");
   await expect.poll(() => fleet.events("OwnerFellSilent")).toHaveLength(1);
   expect((await fleet.status()).waiting).toEqual([]);
-  touch(fleet, "go");
+  fleet.touch("go");
   expect((await bob.job("echo bob >> runs").done).code).toBe(0);
   await cutOff.shows("waiting: the store is not taking writes");
   expect(fleet.read("runs")).toBe("bob\n");
@@ -81,7 +77,7 @@ test("a worker that is cut off keeps its job, whose claim is stranded and grante
   gpu1.link.heal();
   await expect.poll(fleet.claims).toEqual(["gpu1 active"]);
   expect(fleet.read("runs")).toBeUndefined();
-  touch(fleet, "go");
+  fleet.touch("go");
   expect([(await job.done).code, (await rival.done).code]).toEqual([0, 0]);
   expect(fleet.read("runs")).toBe("ann\nbob\n");
 });
@@ -103,7 +99,7 @@ test("a former holder that wakes up is fenced by its epoch", async () => {
   sleeper.child.kill("SIGCONT");
   expect(await sleeper.done).toMatchObject({ code: 125, stderr: expect.stringContaining("was taken back") });
   expect(await fleet.claims()).toEqual(["gpu1 active"]);
-  touch(fleet, "go");
+  fleet.touch("go");
   expect((await successor.done).code).toBe(0);
 });
 
@@ -120,7 +116,7 @@ test("a healthy job survives a store that is away for longer than anyone's patie
   await new Promise((done) => setTimeout(done, 3500));
   fleet.standIn.resume();
   await fleet.pulsesFrom("gpu1", 4);
-  touch(fleet, "go");
+  fleet.touch("go");
   expect((await job.done).code).toBe(0);
   expect(await fleet.events("ClaimStranded")).toEqual([]);
 });

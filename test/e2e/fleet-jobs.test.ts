@@ -1,4 +1,4 @@
-import { mkdirSync, rmdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newFleet, until } from "./fleet.fixture.ts";
@@ -45,12 +45,12 @@ test("a worker drains, and a job whose folder the host lacks fails by saying so"
   await running.shows("started");
 
   gpu1.worker.child.kill("SIGTERM");
-  await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toMatch(/drained/);
-  const unshared = join(ann.folder, "unshared");
+  await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toBe("its worker is draining");
+  const unshared = join(ann.home, "unshared");
   mkdirSync(unshared);
   const late = ann.startIn(unshared, "run", "--", "true");
   await late.shows("waiting");
-  writeFileSync(join(fleet.shared, "go"), "");
+  fleet.touch("go");
   expect((await running.done).code).toBe(0);
   expect((await gpu1.worker.done).code).toBe(0);
 

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { identityOf, orThrow } from "@tenure/log";
 import { declareIsland } from "@tenure/runtime/claims";
@@ -6,6 +7,7 @@ import { liveClaims } from "@tenure/runtime/core";
 import { enrolKey, foundFleet } from "@tenure/runtime/fleet";
 import { loadSecret, openRuntime, saveSettings } from "@tenure/runtime/open";
 import { history, status } from "@tenure/runtime/queries";
+import { taskAggregate } from "@tenure/workflow";
 import { expect, onTestFinished } from "vitest";
 import { freshStoreUrl, startStandIn } from "../esdb/index.ts";
 import { temporaryFolder } from "../support/folders.ts";
@@ -16,6 +18,12 @@ export const SOON_MISSED = { TENURE_PATIENCE: "1500ms" };
 
 /** Sleeps until the file exists. */
 export const until = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
+
+/** Leaves a workflow to the workers, and gives its task's id. */
+export async function detach(user, steps): Promise<string> {
+  const file = user.write(`${randomUUID()}.json`, JSON.stringify({ name: "flow", steps }));
+  return (await user.json("submit", file, "--detach")).task;
+}
 
 export async function openAs({ env }) {
   const runtime = await openRuntime({ env });
@@ -35,14 +43,13 @@ async function fleetOn(url, newLink) {
   async function member(name, env = {}, enrolling = {}) {
     const link = await newLink();
     const settings = { TENURE_HOST: name, TENURE_PULSE: "250ms", TENURE_PATIENCE: "10m", ...env };
-    const user = newUser({ TENURE_STORE: link.url, ...settings });
+    const user = newUser({ TENURE_STORE: link.url, ...settings }, shared);
     const { key } = identityOf(loadSecret(user.home));
     saveSettings(user.home, { foundingKey: admin.log.key }, 0o600);
     await enrolKey(admin.log, key, { name, ...enrolling });
     const startIn = (cwd, ...args) => start(process.execPath, [COMMAND, ...args], { cwd, env: user.env });
-    const begin = (...args) => startIn(shared, ...args);
-    const job = (script, ...flags) => begin("run", ...flags, "--", "sh", "-c", script);
-    return { ...user, key, link, startIn, start: begin, run: (...args) => begin(...args).done, job };
+    const job = (script, ...flags) => user.start("run", ...flags, "--", "sh", "-c", script);
+    return { ...user, key, link, startIn, job };
   }
 
   /** A host with an island of the same name, and its worker. */
@@ -52,7 +59,7 @@ async function fleetOn(url, newLink) {
     await declareIsland(runtime, { name, units, tags: [name] });
     await runtime.close();
     async function startWorker() {
-      const worker = account.startIn(account.folder, "worker", ...flags);
+      const worker = account.startIn(account.home, "worker", ...flags);
       await worker.shows("is ready");
       return worker;
     }
@@ -78,7 +85,24 @@ async function fleetOn(url, newLink) {
   }
 
   const read = (file) => (existsSync(join(shared, file)) ? readFileSync(join(shared, file), "utf8") : undefined);
-  return { admin, shared, member, host, events, claims, pulsesFrom, read, status: () => status(admin) };
+  const touch = (file) => writeFileSync(join(shared, file), "");
+  async function statusOf(task) {
+    await admin.fleet.catchUp();
+    return (await admin.fleet.state(taskAggregate, task))?.status;
+  }
+  return {
+    touch,
+    statusOf,
+    admin,
+    shared,
+    member,
+    host,
+    events,
+    claims,
+    pulsesFrom,
+    read,
+    status: () => status(admin),
+  };
 }
 
 /** On the real server, if the tests were given one. */

@@ -57,16 +57,17 @@ function pathWithoutGpus(folder: string): string {
 }
 
 /** One person at the built command, with a working folder and a home of their own that last for one test. */
-export function newUser(extraEnv: Record<string, string> = {}) {
-  const folder = temporaryFolder();
-  const home = join(folder, ".home");
+export function newUser(extraEnv: Record<string, string> = {}, sharedFolder?: string) {
+  const own = temporaryFolder();
+  const folder = sharedFolder ?? own;
+  const home = join(own, ".home");
   const inherited = Object.entries(process.env).filter(([name]) => !/^TENURE_|_PROXY$/i.test(name));
   const env: NodeJS.ProcessEnv = {
     ...Object.fromEntries(inherited),
     TENURE_HOME: home,
-    TENURE_SYSTEM_DIR: join(folder, ".system"),
+    TENURE_SYSTEM_DIR: join(own, ".system"),
     TENURE_DEBUG: "1",
-    PATH: pathWithoutGpus(folder),
+    PATH: pathWithoutGpus(own),
     ...extraEnv,
   };
   return userWith(folder, env, (args) => start(process.execPath, [COMMAND, ...args], { cwd: folder, env }));

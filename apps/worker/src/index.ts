@@ -1,8 +1,11 @@
+import { isIP } from "node:net";
+import { hostname } from "node:os";
 import { TenureError } from "@tenure/contracts";
 import { isOpen } from "@tenure/log";
 import { resolveKey, runWorker } from "@tenure/runtime/fleet";
 import { isUrl, type Runtime } from "@tenure/runtime/open";
-import { outputFiles } from "@tenure/runtime/output";
+import { localSurroundings } from "@tenure/runtime/workflows";
+import { freePort } from "@tenure/targets";
 
 export interface WorkerFlags {
   readonly tag?: string[];
@@ -21,6 +24,11 @@ function refuseUnvouchedStore({ location, isPinned, log }: Runtime): void {
   }
 }
 
+function addressFrom({ address = hostname() }: WorkerFlags): string {
+  if (isIP(address) || /^[\w.-]+$/.test(address)) return address;
+  throw new TenureError("input", `--address takes a host name or an IP address, with no port, not "${address}".`);
+}
+
 /** The first signal drains, the second stops the jobs, and the third leaves them to their guards. */
 function escalation(report: (message: string) => void): { drain: AbortSignal; halt: AbortSignal } {
   const [drain, halt] = [new AbortController(), new AbortController()];
@@ -36,13 +44,14 @@ function escalation(report: (message: string) => void): { drain: AbortSignal; ha
 
 /** Makes this process its host's worker, until a signal has drained it. */
 export function serveHost(runtime: Runtime, flags: WorkerFlags, report: (message: string) => void): Promise<void> {
-  const { log, home, env } = runtime;
+  const { log, env } = runtime;
   refuseUnvouchedStore(runtime);
   const admits = flags.admit && [...new Set([log.key, ...flags.admit.map((typed) => resolveKey(log.trust, typed))])];
   return runWorker(runtime, {
-    profile: { tags: flags.tag, region: flags.region, address: flags.address, admits },
+    profile: { tags: flags.tag, region: flags.region, address: addressFrom(flags), admits },
     runOthers: flags.runOthers,
-    output: { files: outputFiles(home), shared: { env } },
+    ...localSurroundings(runtime, { shared: { env } }),
+    freePort,
     report,
     ...escalation(report),
   });

@@ -4,6 +4,8 @@ import * as t from "io-ts";
 /** What a live query sees of a claim's holder, outside the log. */
 export interface Observation {
   readonly kind: "holder-gone" | "holder-silent";
+  /** Set if it is the claim's host that is silent. */
+  readonly host?: string | undefined;
   /** When it was last known to be alive, if anything outside the log says. */
   readonly lastSeen?: number | undefined;
 }

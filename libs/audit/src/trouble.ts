@@ -66,7 +66,8 @@ function lostHolder({ claim, end, lastSign }: Holding, observation: Observation 
   if (kind !== "holder-gone" && kind !== "holder-silent") return undefined;
   const since = Math.max(lastSign.time, (reaped ?? observation)?.lastSeen ?? 0);
   const fate = kind === "holder-gone" ? "died" : "went silent";
-  return { kind, since, cause: `its holder, ${describeProcess(claim.holder)}, ${fate}` };
+  const who = !reaped && observation?.host ? `host, ${observation.host}` : `holder, ${describeProcess(claim.holder)}`;
+  return { kind, since, cause: `its ${who}, ${fate}` };
 }
 
 function recorded({ claim: { stranded } }: Holding): Trouble | undefined {

@@ -29,6 +29,8 @@ export const Capabilities = struct(
     admits: Strings,
     /** The standing process that starts other hosts' jobs here. */
     worker: ProcessRef,
+    /** That worker is stopping, and starts nothing more for other hosts. */
+    draining: t.boolean,
   },
 );
 export type Capabilities = t.TypeOf<typeof Capabilities>;

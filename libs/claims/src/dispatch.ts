@@ -11,6 +11,7 @@ import {
   type Refusal,
   refuse,
   Strings,
+  sameProcess,
   struct,
 } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
@@ -29,7 +30,11 @@ export const JobOrder = struct(
     /** Tenure's own variables, such as the task's id. Nothing of the caller's environment is sent. */
     facts: t.record(t.string, t.string),
   },
-  { graceMs: Amount },
+  {
+    graceMs: Amount,
+    /** The worker finds a free port on its host, and puts it wherever the command says `{{port}}`. */
+    listens: t.boolean,
+  },
 );
 export type JobOrder = t.TypeOf<typeof JobOrder>;
 
@@ -47,7 +52,7 @@ export type JobEnd = t.TypeOf<typeof JobEnd>;
 const events = {
   JobOrdered: JobOrder,
   /** Comes before the start, so that a job runs at most once however often its worker restarts. */
-  JobTaken: t.type({ worker: ProcessRef }),
+  JobTaken: struct({ worker: ProcessRef }, { port: Count }),
   JobSignalled: t.type({ signal: JobSignal }),
   /** Ends a job that has not been taken. Any other, its worker stops. */
   JobStopAsked: t.type({ reason: t.string }),
@@ -60,6 +65,7 @@ export interface Dispatch {
   readonly placement: Placement;
   readonly holderKey: string;
   readonly takenBy?: ProcessRef;
+  readonly port?: number | undefined;
   readonly signals: readonly JobSignal[];
   readonly stopAsked?: string;
   readonly end?: JobEnd;
@@ -85,7 +91,9 @@ function evolve(job: Dispatch | undefined, event: Recorded<DispatchEvent>): Next
   }
   switch (event.type) {
     case "JobTaken":
-      return job.takenBy ? refuse("taken", "A worker has the job.") : E.right({ ...job, takenBy: event.data.worker });
+      return job.takenBy
+        ? refuse("taken", "A worker has the job.")
+        : E.right({ ...job, takenBy: event.data.worker, port: event.data.port });
     case "JobSignalled":
       return job.signals.length < MAX_SIGNALS
         ? E.right({ ...job, signals: [...job.signals, event.data.signal] })
@@ -117,9 +125,12 @@ export const orderJob =
     E.right(job ? [] : [{ type: "JobOrdered", data: order }]);
 
 export const takeJob =
-  (worker: ProcessRef): DispatchCommand =>
-  () =>
-    E.right([{ type: "JobTaken", data: { worker } }]);
+  (worker: ProcessRef, port: number | undefined): DispatchCommand =>
+  (job) =>
+    E.right(job?.takenBy && sameProcess(job.takenBy, worker) ? [] : [{ type: "JobTaken", data: { worker, port } }]);
+
+export const withPort = (command: readonly string[], port: number | undefined): readonly string[] =>
+  port === undefined ? command : command.map((word) => word.replaceAll("{{port}}", String(port)));
 
 const whileLive =
   (event: DispatchEvent): DispatchCommand =>

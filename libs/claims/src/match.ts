@@ -88,6 +88,10 @@ const FILTERS: readonly Filter[] = [
     "is on a host with no worker",
     ({ host, inventory }, asker) => inventory.host === asker.host || !!host.capabilities.worker,
   ),
+  passing(
+    "is on a host whose worker is draining",
+    ({ host, inventory }, asker) => inventory.host === asker.host || !host.capabilities.draining,
+  ),
   passing("is drained", ({ island }) => island.drained === undefined),
   passing("has withdrawn some units", (site, { needs }) => enough(unitsOnOffer(site.island), site, needs)),
   passing("is too heavily loaded", ({ load }, { needs }) => load <= (needs.maxLoad ?? load)),

@@ -77,7 +77,11 @@ class Line {
 export function planQueue(sites: readonly Site[], waiters: readonly Waiter[], now: number, asking?: string): QueuePlan {
   const boards = new Map(sites.map((site) => [site, new Board(site, now)]));
   const restricted = new Set(sites.flatMap((site) => site.host.capabilities.admits ?? []));
-  const workerless = new Set(sites.flatMap((site) => (site.host.capabilities.worker ? [] : site.inventory.host)));
+  const workerless = new Set(
+    sites.flatMap(({ host: { capabilities }, inventory }) =>
+      capabilities.worker && !capabilities.draining ? [] : inventory.host,
+    ),
+  );
   const lines = new Map<string, Line>();
 
   function lineOf(waiter: Waiter): Line {

@@ -79,9 +79,10 @@ export const describeUse = (island: string, { unit, use, why, foreign = [] }: Un
 
 /** Why an island takes no new claims. */
 export function whyClosed({ island, host }: Site): string | undefined {
-  const { state, problem } = host.capabilities;
+  const { state, problem, draining } = host.capabilities;
   if (island.drained !== undefined) return ["drained", island.drained].filter(Boolean).join(": ");
-  return state === "up" ? undefined : [`host ${state}`, problem].filter(Boolean).join(": ");
+  if (state !== "up") return [`host ${state}`, problem].filter(Boolean).join(": ");
+  return draining ? "its worker is draining" : undefined;
 }
 
 function obstaclesOn({ id, island, inventory, figures }: Site): string[] {

@@ -30,6 +30,8 @@ const isPast = (record: StoredRecord, until: Moment | undefined): boolean =>
 /** The verified state of a projection's streams at one position. It moves only when asked to. */
 export class View {
   private through: Position = 0;
+  /** Where reading goes on. `through` may be any number that was asked for, and a store takes only its own positions. */
+  private cursor: Position = 0;
   private progress: Progress = { folds: new Map(), anchor: undefined, recordedAt: 0, sinceMilestone: 0, digest: "" };
   private keeper: SnapshotKeeper | undefined;
   /** Until this is confirmed, the view is a guess. */
@@ -119,6 +121,7 @@ export class View {
   async restore(at?: Moment): Promise<void> {
     this.progress = (await this.keeper?.restore(this.source.store, at)) ?? this.progress;
     this.through = this.progress.anchor?.position ?? 0;
+    this.cursor = this.through;
   }
 
   /** Moves to `until`, or to the present, giving each verdict on the way. It reads a page ahead at most. */
@@ -156,9 +159,7 @@ export class View {
     const { store } = this.source;
     const { stream } = this.projection;
     if (!stream) {
-      return orThrow(
-        store.readAll({ after: this.through, prefixes: prefixesOf(this.projection), limit: PAGE_RECORDS }),
-      );
+      return orThrow(store.readAll({ after: this.cursor, prefixes: prefixesOf(this.projection), limit: PAGE_RECORDS }));
     }
     const from = (this.progress.anchor?.revision ?? NO_STREAM) + 1;
     const page = await orThrow(store.readStream(stream, { direction: "forwards", from, limit: PAGE_RECORDS }));
@@ -177,6 +178,10 @@ export class View {
         verdicts.push(...this.take(aggregate, fold, record, judge));
       }
       this.through = record.position;
+      this.cursor = record.position;
+    }
+    if (stop < 0 && (!until || ("position" in until && page.through <= until.position))) {
+      this.cursor = Math.max(this.cursor, page.through);
     }
     if (!until) this.through = Math.max(this.through, page.through);
     else if ("position" in until) this.through = Math.max(this.through, Math.min(until.position, page.through));

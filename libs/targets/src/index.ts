@@ -1,4 +1,4 @@
-export { providerOf } from "./address.ts";
+export { baseUrlOf, providerOf } from "./address.ts";
 export { missingKey } from "./api/credentials.ts";
 export { loadFunction, type OwnFunction } from "./load.ts";
 export { openTarget, type TargetContext } from "./open.ts";

@@ -77,8 +77,7 @@ export function waiterOf(id: string, task: Task): Waiter | undefined {
     task: id,
     key: task.submitter.key,
     host: task.owner.process.host,
-    // A model server is called on the loopback address, so it runs where its eval does.
-    anywhere: task.spec.kind !== "claim" && task.spec.kind !== "serve",
+    anywhere: task.spec.kind !== "claim",
     needs: step.needs,
     priority: task.spec.priority ?? 0,
     arrival: task.arrival ?? Number.MAX_SAFE_INTEGER,

@@ -8,6 +8,9 @@ import { blockedInDoubt, interrupted, mayManage, moved, type Next, notYours } fr
 
 type Event<Type extends TaskEvent["type"]> = Recorded<TaskEvent & { type: Type }>;
 
+/** A detached task goes back to the workers when its owner dies, unless it may be what kills them. */
+const MAX_OWNERS_LOST = 3;
+
 /** A worker looks after the children of the tasks that it runs. */
 const mayTend = (task: Task, { author }: Recorded): boolean =>
   mayManage(task, author) || (author.role === "worker" && task.spec.parent !== undefined);
@@ -45,7 +48,10 @@ function orphaned(task: Task, event: Event<"TaskOrphaned">): Next {
   if (data.term !== task.term || !task.owner) return refuse("not-owner", "The task has a new owner.");
   const next = interrupted(task);
   if (next.inDoubt) return blockedInDoubt(next, event, data.evidence);
-  return moved(next, "Failed", event, { reason: data.evidence });
+  const ownersLost = (task.ownersLost ?? 0) + 1;
+  return task.detached && ownersLost < MAX_OWNERS_LOST
+    ? moved(next, "Submitted", event, { owner: undefined, ownersLost })
+    : moved(next, "Failed", event, { reason: data.evidence, ownersLost: undefined });
 }
 
 function retried(task: Task, event: Event<"TaskRetried">): Next {
@@ -121,7 +127,7 @@ function evolve(task: Task | undefined, event: Recorded<TaskEvent>): Next {
 /** The task chain. Its state is `undefined` until the task is submitted. */
 export const taskAggregate: Aggregate<Task | undefined, TaskEvent> = {
   category: "task",
-  version: 2,
+  version: 3,
   events: taskEvents,
   initial: undefined,
   evolve,

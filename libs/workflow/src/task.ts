@@ -59,6 +59,8 @@ export interface Task extends Lifecycle {
   /** Latest first. No step starts until they are settled. */
   readonly debts: readonly Debt[];
   readonly detached: boolean;
+  /** How many workers have died while they owned it. */
+  readonly ownersLost?: number | undefined;
   readonly deleted: boolean;
 }
 

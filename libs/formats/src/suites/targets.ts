@@ -68,7 +68,7 @@ const ServeFile: Reader<Serve> = convert(
   mapping({ command: Command }, { needs: NeedsFile, ready: Text, readyTimeout: Timeout }),
   ({ command, needs = {}, ready = "/health", readyTimeout = READY_TIMEOUT_MS }) => ({
     needs,
-    command: command.map((part) => part.replace(/\{\{\s*port\s*\}\}/g, "{{port}}")),
+    command: command.map((part) => part.replace(/\{\{\s*(port|host)\s*\}\}/g, "{{$1}}")),
     ready: ready.replace(/^\/?/, "/"),
     readyTimeoutMs: readyTimeout,
   }),

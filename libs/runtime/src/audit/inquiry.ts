@@ -1,10 +1,9 @@
 import { Chronicle, iso, type Observation, type Scene, type Vantage } from "@tenure/audit";
-import { type Claim, holderOf } from "@tenure/claims";
 import type { Position } from "@tenure/contracts";
-import { isOpen, type Mark, type Moment, type View } from "@tenure/log";
+import type { Mark, Moment, View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import { type Context, fleetAt, fleetOf, fleetProjection, liveClaims, liveTasks } from "../core/index.ts";
-import { DEFAULT_TIMING, lastPulsesOf } from "../fleet/listener.ts";
+import { lateClaims } from "../fleet/late.ts";
 
 async function sceneOf(view: View): Promise<Scene> {
   const tasks = new Map(liveTasks(view));
@@ -17,22 +16,15 @@ async function sceneOf(view: View): Promise<Scene> {
   return scene;
 }
 
-/** A holder that this process cannot see is judged by its last pulse, and by a clock, which decides nothing here. */
-async function observeHolder({ log, machine, clock }: Context, claim: Claim): Promise<Observation | undefined> {
-  if (claim.heldUntil !== undefined) return undefined;
-  const presence = machine.presenceOf(claim.holder);
-  if (presence === "gone") return { kind: "holder-gone" };
-  if (presence !== "unseen" || isOpen(log.trust) || claim.state !== "active") return undefined;
-  const { recordedAt = 0, patienceMs = DEFAULT_TIMING.patienceMs } =
-    (await lastPulsesOf(log, holderOf(claim))).at(-1) ?? {};
-  const lastSeen = Math.max(recordedAt, claim.since);
-  return clock.now() - lastSeen > patienceMs ? { kind: "holder-silent", lastSeen } : undefined;
-}
-
-async function observe(context: Context, { islands }: Scene): Promise<Map<string, Observation>> {
-  const claims = [...islands.values()].flatMap((island) => island.claims);
-  const seen = await Promise.all(claims.map((claim) => observeHolder(context, claim)));
-  return new Map(claims.flatMap(({ claim }, index) => (seen[index] ? [[claim, seen[index]]] : [])));
+async function observe(context: Context): Promise<Map<string, Observation>> {
+  const dead = liveClaims(context.fleet).filter(
+    ({ claim }) => claim.heldUntil === undefined && context.machine.presenceOf(claim.holder) === "gone",
+  );
+  const late = await lateClaims(context);
+  return new Map<string, Observation>([
+    ...late.map(({ claim, ...seen }) => [claim, { kind: "holder-silent", ...seen }] as const),
+    ...dead.map(({ claim }) => [claim.claim, { kind: "holder-gone" }] as const),
+  ]);
 }
 
 type Dated<Body> = Body & { time: string };
@@ -58,7 +50,7 @@ export class Inquiry {
     const { position, time: recordedAt } = scene;
     const present = Math.max(context.clock.now(), recordedAt);
     const now = at && "time" in at ? Math.max(recordedAt, Math.min(at.time, present)) : recordedAt;
-    const live = at ? undefined : { position, now: present, observations: await observe(context, scene) };
+    const live = at ? undefined : { position, now: present, observations: await observe(context) };
     return new Inquiry(context, view, scene, mark, { position, now, observations: new Map() }, live);
   }
 

@@ -1,3 +1,4 @@
+import { withPort } from "@tenure/claims";
 import { formatDuration, type Placement, plural, shortId, TenureError } from "@tenure/contracts";
 import { folderOf } from "@tenure/evals/plan";
 import type { ApiTarget, Serve } from "@tenure/evals/suite";
@@ -6,9 +7,18 @@ import { freePort, openTarget, probeReady, providerOf, redactor } from "@tenure/
 import { scoped } from "../core/index.ts";
 import type { Runtime } from "../open/index.ts";
 import { type Output, outputFiles, withOutput } from "../output/index.ts";
-import { refuseImpossible, runJob, runStep, startTask, type WorkEnd, workEndOf } from "../steps/index.ts";
+import {
+  type RemoteStart,
+  refuseImpossible,
+  runMembers,
+  runStep,
+  startTask,
+  type WorkEnd,
+  workEndOf,
+} from "../steps/index.ts";
 import type { Execution, RunOptions } from "./execution.ts";
 import type { Line } from "./grader.ts";
+import { reachedAt, unproxied } from "./served-at.ts";
 import { rightOf } from "./source.ts";
 
 export type ServedTarget = ApiTarget & { readonly serve: Serve };
@@ -54,26 +64,31 @@ class Server {
   /** `alive` aborts when the server exits, and aborting it stops the server. */
   private async live(use: Use, alive: AbortSignal, end: () => void): Promise<Life> {
     const { runtime, plan, options } = this.execution.setting;
-    const port = await freePort();
-    const command = this.spec.serve.command.map((word) => word.replaceAll("{{port}}", String(port)));
+    const { placement } = this;
+    const isRemote = placement !== undefined && placement.host !== runtime.machine.self.host;
+    // On another host it is the worker that knows which port is free.
+    let port = isRemote ? undefined : await freePort();
+    const listenOn = isRemote ? "0.0.0.0" : "127.0.0.1";
+    const command = withPort(this.spec.serve.command, port).map((word) => word.replaceAll("{{host}}", listenOn));
     const cwd = folderOf(plan);
     let guard: Guard | undefined;
     this.lastWords = "";
     const onStart = (started: Guard): void => {
       guard = started;
     };
-    const exiting = runJob(
-      runtime,
-      { command, cwd, env: options.variables, output: { onChunk: this.onChunk }, graceMs: STOP_GRACE_MS, onStart },
-      this.placement,
-      alive,
-    );
+    const onRemoteStart = (started: RemoteStart): void => {
+      port = started.port;
+    };
+    const job = { command, cwd, facts: options.variables, graceMs: STOP_GRACE_MS, listens: true };
+    const hooks = { onStart, onRemoteStart, output: { onChunk: this.onChunk }, onRemoteOutput: this.onChunk };
+    const exiting = runMembers(runtime, { ...job, ...hooks }, placement ? [placement] : [], alive);
     exiting.then(end, end);
 
     let life: Life | "never-ready" | undefined;
     try {
-      const problem = await this.whyNotReady(port, alive);
-      if (alive.aborted) life = "never-ready";
+      while (port === undefined && !alive.aborted) await runtime.clock.sleep(FIRST_PROBE_MS, alive);
+      const problem = port === undefined ? undefined : await this.whyNotReady(port, alive);
+      if (alive.aborted || port === undefined) life = "never-ready";
       else life = problem === undefined ? await this.call(use, port, alive) : { kind: "failed", reason: problem };
     } finally {
       end();
@@ -110,7 +125,11 @@ class Server {
   private async call(use: Use, port: number, alive: AbortSignal): Promise<WorkEnd | undefined> {
     const { dispatcher, setting } = this.execution;
     const target = await rightOf(
-      openTarget(this.spec, { env: setting.runtime.env, folder: folderOf(setting.plan), port }),
+      openTarget(this.spec, {
+        env: unproxied(setting.runtime.env, this.spec, port),
+        folder: folderOf(setting.plan),
+        port,
+      }),
     );
     const channel = dispatcher.openChannel(providerOf(this.spec), alive);
     const isFinished = await use({ target, channel, claim: this.placement?.claim }).finally(() => target.close());
@@ -139,7 +158,7 @@ export async function refuseUnservable(
   if ((needs.islands ?? 1) > 1) {
     throw new TenureError("input", `The server of ${name} runs on one island. Take \`islands\` out of its needs.`);
   }
-  if (waitMs === undefined) await refuseImpossible(runtime, needs, false);
+  if (waitMs === undefined) await refuseImpossible(runtime, needs);
 }
 
 /**
@@ -172,7 +191,7 @@ export async function serve(execution: Execution, spec: ServedTarget, use: Use):
       execution.halted.removeEventListener("abort", stopWaiting);
       execution.notify(`${name}: starting its server on ${placement?.island}, units ${placement?.units.join(",")}`);
       return withOutput(runtime, chain.id, { files: outputFiles(runtime.home) }, (output) =>
-        new Server(execution, spec, placement, output).run(use, stopped),
+        new Server(execution, reachedAt(runtime, spec, placement), placement, output).run(use, stopped),
       );
     };
     return runStep(runtime, chain, work, {

@@ -1,7 +1,7 @@
 import { type Claim, type Dispatch, hostAggregate } from "@tenure/claims";
 import { shortId } from "@tenure/contracts";
 import { enrolmentAt, isOpen } from "@tenure/log";
-import { taskAggregate } from "@tenure/workflow";
+import { type Task, taskAggregate } from "@tenure/workflow";
 import type { Context } from "../core/index.ts";
 
 export interface Consent {
@@ -9,25 +9,40 @@ export interface Consent {
   readonly runOthers?: boolean | undefined;
 }
 
-/** Why this worker will not run what `key` has signed. A key is judged as it stands now, not as it stood then. */
-export function whyNotFor({ log, fleet, machine }: Context, { runOthers }: Consent, key: string): string | undefined {
+/** A key is judged as it stands now, not as it stood when it signed. */
+function whyDistrusted({ log, machine }: Context, { runOthers }: Consent, key: string): string | undefined {
   const enrolment = enrolmentAt(log.trust, key);
-  const admits = fleet.peek(hostAggregate, machine.self.host)?.capabilities.admits;
   if (!enrolment) return `key ${shortId(key)} is not enrolled`;
   if (key === log.key) return undefined;
-  const whose = `the key of ${enrolment.name}, ${shortId(key)}`;
-  if (!enrolment.byAdministrator) return `no administrator has enrolled ${whose}`;
-  if (admits && !admits.includes(key)) return `this host does not admit ${whose}`;
+  if (!enrolment.byAdministrator) return `no administrator has enrolled key ${shortId(key)}, of ${enrolment.name}`;
   return isOpen(log.trust) && !runOthers
     ? `it would run a command of ${enrolment.name} as ${machine.self.user}, and was not started with --run-others`
     : undefined;
 }
 
-/** Why this worker will not start a job. `claim` is the one that the order names, if it still holds units. */
+function whyNotFor(context: Context, consent: Consent, key: string): string | undefined {
+  const admits = context.fleet.peek(hostAggregate, context.machine.self.host)?.capabilities.admits;
+  const isAdmitted = admits?.includes(key) ?? true;
+  return (
+    whyDistrusted(context, consent, key) ?? (isAdmitted ? undefined : `this host does not admit key ${shortId(key)}`)
+  );
+}
+
+/** Why this worker will not take a detached task. */
+export function whyNotTask(context: Context, consent: Consent, { spec, submitter }: Task): string | undefined {
+  return spec.onBehalfOf && isOpen(context.log.trust) && !consent.runOthers
+    ? "another key submitted it, and this worker was not started with --run-others"
+    : whyNotFor(context, consent, submitter.key);
+}
+
+/** Why this worker will not start a job. `claim` is the one that the order names. */
 export function whyNotJob(context: Context, consent: Consent, job: Dispatch, claim: Claim): string | undefined {
   if (claim.key !== job.holderKey) return "the claim is another key's";
   const task = claim.task === undefined ? undefined : context.fleet.peek(taskAggregate, claim.task);
-  // Another worker may order a job for a task that it has taken. It is then the submitter's.
-  const isDelegated = task?.owner?.key === claim.key && enrolmentAt(context.log.trust, claim.key)?.role === "worker";
-  return whyNotFor(context, consent, isDelegated ? task.submitter.key : claim.key);
+  // Another worker may order a job for a task that it has taken. It is then the submitter who must be admitted.
+  const isDelegated = task?.owner?.key === claim.key && enrolmentAt(context.log.trust, claim.key)?.role !== "user";
+  return (
+    whyDistrusted(context, consent, claim.key) ??
+    whyNotFor(context, consent, isDelegated ? task.submitter.key : claim.key)
+  );
 }

@@ -11,6 +11,7 @@ import {
   type JobEnd,
   takeJob,
   vacated,
+  withPort,
 } from "@tenure/claims";
 import { formatCommand, type Occupant, shortId, TenureError } from "@tenure/contracts";
 import type { Guard } from "@tenure/host";
@@ -26,6 +27,7 @@ export interface JobHosting extends Consent {
   readonly output: Destinations;
   /** Stops the jobs that are running. */
   readonly halt: AbortSignal;
+  freePort(): Promise<number>;
   report(message: string): void;
 }
 
@@ -62,15 +64,17 @@ export class PlacedJob {
     if (claim?.task === undefined) return this.failure("found that the job's claim had ended.");
     const objection = whyNotJob(context, hosting, job, claim);
     if (objection) return this.failure(`refused the job: ${objection}.`);
-    await this.record(takeJob(context.machine.self));
-    hosting.report(`job ${shortId(this.id)} on ${job.placement.island}: ${formatCommand(job.order.command)}`);
-    return withOutput(context, claim.task, hosting.output, (output) => this.run(output));
+    if (!context.machine.hasFolder(job.order.cwd)) return this.failure(lacksFolder(job.order.cwd));
+    const port = job.order.listens ? await hosting.freePort() : undefined;
+    const command = withPort(job.order.command, port);
+    await this.record(takeJob(context.machine.self, port));
+    hosting.report(`job ${shortId(this.id)} on ${job.placement.island}: ${formatCommand(command)}`);
+    return withOutput(context, claim.task, hosting.output, (output) => this.run(command, output));
   }
 
-  private async run(output: Output): Promise<JobEnd> {
+  private async run(command: readonly string[], output: Output): Promise<JobEnd> {
     const { context } = this;
-    const { command, cwd, facts, members, rank, graceMs } = this.job.order;
-    if (!context.machine.hasFolder(cwd)) return this.failure(lacksFolder(cwd));
+    const { cwd, facts, members, rank, graceMs } = this.job.order;
     let guard: Guard | undefined;
     const env = { ...facts, ...gangEnvironment(context.fleet.live(hostAggregate), members, rank) };
     const placement = { ...this.job.placement, units: this.claim?.units ?? [] };

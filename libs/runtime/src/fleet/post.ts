@@ -9,7 +9,7 @@ import { type Context, changeIsland } from "../core/index.ts";
 
 export type HostProfile = Partial<Pick<Capabilities, "tags" | "region" | "address" | "admits">>;
 
-const UP = { state: "up", problem: undefined } as const;
+const UP = { state: "up", problem: undefined, draining: undefined } as const;
 
 async function refuseIfUnfit({ log, fleet, machine }: Context): Promise<void> {
   const { host } = machine.self;
@@ -50,7 +50,7 @@ export async function takePost(context: Context, { tags = [], region, address, a
 
 /** Also takes back a report that the host was silent. */
 export const announceState = (context: Context, isDraining: boolean): Promise<void> =>
-  announceThisHost(context, isDraining ? { state: "drained", problem: "its worker is stopping" } : UP);
+  announceThisHost(context, { ...UP, draining: isDraining || undefined });
 
 /** Commands that are typed on the host itself can still claim there. */
 export const leavePost = (context: Context): Promise<void> => announceThisHost(context, { ...UP, worker: undefined });

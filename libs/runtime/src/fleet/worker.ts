@@ -1,11 +1,11 @@
 import { dispatchAggregate, hostAggregate } from "@tenure/claims";
 import { shortId } from "@tenure/contracts";
-import type { Reaper } from "../claims/index.ts";
 import { fleetNews, liveClaims, scoped, within } from "../core/index.ts";
 import { monitorGpus } from "../gpus/index.ts";
-import type { StepContext } from "../steps/index.ts";
+import type { WorkflowContext } from "../workflows/index.ts";
+import { DetachedTasks, type TaskHosting } from "./detached.ts";
 import { Errands } from "./errands.ts";
-import { type JobHosting, PlacedJob } from "./placed-job.ts";
+import { PlacedJob } from "./placed-job.ts";
 import { announceState, type HostProfile, leavePost, takePost } from "./post.ts";
 import type { Pulses } from "./pulses.ts";
 import { isWorker } from "./witness.ts";
@@ -13,21 +13,19 @@ import { isWorker } from "./witness.ts";
 /** Deaths and silences write nothing to the log, so a worker also looks around this often. */
 const ROUND_MS = 1000;
 
-export interface WorkerContext extends StepContext {
-  readonly reaper: Reaper;
+export interface WorkerContext extends WorkflowContext {
   readonly pulses: Pulses;
 }
 
-export interface WorkerOptions extends JobHosting {
+export interface WorkerOptions extends TaskHosting {
   readonly profile: HostProfile;
-  /** Take nothing new, and return once what is running has ended. */
-  readonly drain: AbortSignal;
 }
 
 class Worker {
   /** Jobs and tasks, which a drain waits for. */
   private readonly work: Errands;
   private readonly chores: Errands;
+  private readonly tasks: DetachedTasks;
 
   constructor(
     private readonly context: WorkerContext,
@@ -35,6 +33,7 @@ class Worker {
   ) {
     this.work = new Errands(options.report);
     this.chores = new Errands(options.report);
+    this.tasks = new DetachedTasks(context, options, context.pulses.timing, this.work);
   }
 
   async run(): Promise<void> {
@@ -61,6 +60,8 @@ class Worker {
   /** Starts whatever the fleet, as last read, calls for. */
   private round(signal: AbortSignal): void {
     this.chores.start("follow", () => this.follow(signal));
+    if (this.isDraining) this.chores.start("hand back", () => this.tasks.handBack());
+    else this.tasks.takeWhatWaits();
     if (!isWorker(this.context)) return;
     this.chores.start("announce", () => this.keepAnnounced());
     this.chores.start("sweep", () => this.sweep());
@@ -78,7 +79,7 @@ class Worker {
   private async keepAnnounced(): Promise<void> {
     const { fleet, machine } = this.context;
     const host = fleet.peek(hostAggregate, machine.self.host);
-    if (host?.capabilities.state === (this.isDraining ? "drained" : "up")) return;
+    if (!host?.silent && Boolean(host?.capabilities.draining) === this.isDraining) return;
     await announceState(this.context, this.isDraining);
     if (host?.silent) this.options.report("in touch with the fleet again");
   }

@@ -15,6 +15,7 @@ import type { Moment, View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
 import { type Context, fleetAt, fleetOf, liveClaims, waitersOf } from "../core/index.ts";
+import { lateClaims } from "../fleet/late.ts";
 import { glanceAtGpus } from "../gpus/index.ts";
 
 const ClaimStatus = struct(
@@ -66,7 +67,12 @@ export const Status = struct(
     observed: struct(
       { claimsOfDeadHolders: Strings, deadWaiters: Strings },
       /** How this host's GPUs are used at this moment, or why that cannot be told. */
-      { use: t.readonlyArray(t.intersection([t.type({ island: t.string }), UnitUse])), gpuProblem: t.string },
+      {
+        use: t.readonlyArray(t.intersection([t.type({ island: t.string }), UnitUse])),
+        gpuProblem: t.string,
+        /** In a fleet, the claims whose host or holder is overdue with a pulse. */
+        claimsWithLatePulses: Strings,
+      },
     ),
   },
 );
@@ -148,5 +154,7 @@ export async function status(context: Context, at?: Moment): Promise<Status> {
     const owner = view.peek(taskAggregate, task)?.owner;
     return owner && machine.presenceOf(owner.process) === "gone" ? task : [];
   });
-  return { ...logged, observed: { claimsOfDeadHolders, deadWaiters, ...gpus } };
+  const late = (await lateClaims(context)).map(({ claim }) => claim);
+  const pulses = late.length > 0 && { claimsWithLatePulses: late };
+  return { ...logged, observed: { claimsOfDeadHolders, deadWaiters, ...pulses, ...gpus } };
 }

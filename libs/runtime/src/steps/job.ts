@@ -5,6 +5,12 @@ import { claimEnvironment, passGate, STOP_GRACE_MS } from "../claims/index.ts";
 import { aborted, type Context, scoped, within } from "../core/index.ts";
 import type { WorkEnd } from "./run-step.ts";
 
+export interface RemoteStart {
+  readonly host: string;
+  readonly port: number | undefined;
+  signal(name: JobSignal): void;
+}
+
 export interface Job extends JobSpec {
   readonly command: readonly string[];
   /** Added to the environment of a job on this host only, because these values must stay out of the log. */
@@ -19,8 +25,10 @@ export interface Job extends JobSpec {
   readonly guard?: Guard | undefined;
   /** Called just before the command starts. */
   onStart?(guard: Guard): void;
-  /** Called in place of `onStart` for a job on another host, once it has been ordered. */
-  onRemoteStart?(job: { readonly host: string; signal(name: JobSignal): void }): void;
+  /** Called in place of `onStart` for a job on another host, once its worker has taken it. */
+  onRemoteStart?(job: RemoteStart): void;
+  /** Has the worker of a job on another host choose a free port, for `{{port}}` in the command. */
+  readonly listens?: boolean | undefined;
   /** Takes, in place of `output`, what the worker of a job on another host writes to `output-<task>`. */
   onRemoteOutput?(chunk: Uint8Array): void;
 }

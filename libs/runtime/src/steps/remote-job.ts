@@ -1,5 +1,6 @@
 import {
   claimOn,
+  type Dispatch,
   type DispatchCommand,
   dispatchAggregate,
   hostAggregate,
@@ -23,6 +24,7 @@ const STOP_PATIENCE_MS = 20_000;
 /** One job on another host, as its holder sees it through the log. */
 class RemoteJob {
   private readonly id: string;
+  private wasTaken = false;
 
   constructor(
     private readonly context: Context,
@@ -34,13 +36,12 @@ class RemoteJob {
 
   async run(members: readonly Placement[], signal: AbortSignal): Promise<JobExit> {
     const { host } = this.placement;
-    const { command, cwd, facts = {}, graceMs } = this.job;
+    const { command, cwd, facts = {}, graceMs, listens } = this.job;
     const worker = workerOf(this.context.fleet.peek(hostAggregate, host));
     if (!worker)
       throw new TenureError("failed", `${host} has no worker to start the job. Run \`tenure worker\` there.`);
     const rank = members.indexOf(this.placement);
-    await this.send(orderJob({ members, rank, workerKey: worker.key, command, cwd, facts, graceMs }), signal);
-    this.job.onRemoteStart?.({ host, signal: (name) => this.signal(name) });
+    await this.send(orderJob({ members, rank, workerKey: worker.key, command, cwd, facts, graceMs, listens }), signal);
 
     const end = (await this.awaitEnd(signal)) ?? (await this.stop());
     if (end?.kind === "unstarted" && !signal.aborted) throw new TenureError("failed", end.reason);
@@ -49,6 +50,12 @@ class RemoteJob {
 
   private send(command: DispatchCommand, signal: AbortSignal): Promise<unknown> {
     return outlastingOutages(this.context, () => changeJob(this.context, this.id, command, { signal }), signal);
+  }
+
+  private noteStart(job: Dispatch | undefined): void {
+    if (!job?.takenBy || this.wasTaken) return;
+    this.wasTaken = true;
+    this.job.onRemoteStart?.({ host: this.placement.host, port: job.port, signal: (name) => this.signal(name) });
   }
 
   private signal(name: JobSignal): void {
@@ -64,6 +71,7 @@ class RemoteJob {
       const news = await watchFleet(this.context, signal, () => {
         const job = fleet.peek(dispatchAggregate, this.id);
         if (!job) return "ended";
+        this.noteStart(job);
         const server = fleet.peek(hostAggregate, host);
         return !job.takenBy && (server?.silent || !workerOf(server)) ? "unserved" : undefined;
       });
@@ -75,7 +83,9 @@ class RemoteJob {
   private async end(signal: AbortSignal): Promise<JobEnd | undefined> {
     const read = async () =>
       ({ kind: "accepted", state: await this.context.fleet.state(dispatchAggregate, this.id) }) as const;
-    return (await outlastingOutages(this.context, read, signal))?.end;
+    const job = await outlastingOutages(this.context, read, signal);
+    this.noteStart(job);
+    return job?.end;
   }
 
   /** If the worker cannot confirm the stop, the claim keeps its occupant, and so its units stay out of use. */

@@ -33,12 +33,20 @@ const isElsewhere = ({ context }: Drive, placements: readonly Placement[]): bool
 export async function launch(drive: Drive, what: Launch, signal: AbortSignal): Promise<WorkEnd> {
   const { command, variables, placements, output } = what;
   const { cwd } = drive.chain.task.spec;
-  let mayHaveStarted = isElsewhere(drive, placements);
+  let mayHaveStarted = false;
   const onStart = (): void => {
     mayHaveStarted = true;
   };
   try {
-    const job = { command, cwd, facts: variables, output, onStart, onRemoteOutput: output.onRelayed };
+    const job = {
+      command,
+      cwd,
+      facts: variables,
+      output,
+      onStart,
+      onRemoteStart: onStart,
+      onRemoteOutput: output.onRelayed,
+    };
     return workEndOf(await runMembers(drive.context, job, placements, signal));
   } catch (error) {
     if (!(error instanceof TenureError)) throw error;

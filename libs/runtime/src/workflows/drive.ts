@@ -38,6 +38,8 @@ export interface Surroundings {
 }
 
 export interface DriveOptions extends Surroundings, Pick<StepOptions, "signal" | "waitMs"> {
+  /** Once this aborts, a detached task is handed back to the workers before its next step. */
+  readonly drain?: AbortSignal | undefined;
   /** Called with a line of progress, or a problem. */
   onNews?(message: string): void;
 }

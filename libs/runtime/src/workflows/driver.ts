@@ -4,6 +4,7 @@ import { formatDuration, type Placement, shortId, TenureError } from "@tenure/co
 import {
   cancel,
   currentStep,
+  disown,
   inputsOf,
   isSettled,
   retryDelayOf,
@@ -94,6 +95,10 @@ async function runSteps(drive: Drive): Promise<StepEnd | undefined> {
   const mayStart = isOwner() && (await settleDebts(drive)).kind === "done" && (await awaitPredecessors(drive));
   let end: StepEnd | undefined;
   while (mayStart && isOwner() && !options.signal?.aborted) {
+    if (options.drain?.aborted && chain.task.detached) {
+      await record(drive, disown(tenancyOf(chain.task)));
+      return end;
+    }
     const { step, retriesUsed } = chain.task;
     end = await attempt(drive, currentStep(chain.task) as Step);
     // To go on would be to repeat the step.

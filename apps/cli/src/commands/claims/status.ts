@@ -25,6 +25,7 @@ function claimState(claim: ClaimStatus, { observed }: Status): Cell {
   if (observed?.claimsOfDeadHolders.includes(claim.id)) return { text: "holder dead", style: "red" };
   if (observed && claim.heldUntil && Date.parse(claim.heldUntil) <= Date.now())
     return { text: "expired", style: "yellow" };
+  if (observed?.claimsWithLatePulses?.includes(claim.id)) return { text: "no pulse", style: "red" };
   if (claim.revoked) return { text: "revoked", style: "yellow" };
   return { text: claim.state, style: claim.state === "active" ? "green" : "yellow" };
 }

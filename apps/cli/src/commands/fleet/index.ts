@@ -27,7 +27,7 @@ function addKeyCommands(key: Command): void {
 }
 
 export function addFleetCommands(program: Command): void {
-  program.commandsGroup("Fleets:");
+  program.commandsGroup("Set-up and services:");
 
   program
     .command("join")

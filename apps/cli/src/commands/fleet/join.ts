@@ -3,21 +3,24 @@ import { formatCommand, printable, TenureError } from "@tenure/contracts";
 import { isOpen, looksLikeKey } from "@tenure/log";
 import { foundFleet, keysOf } from "@tenure/runtime/fleet";
 import { isUrl, pinStore, type Runtime } from "@tenure/runtime/open";
+import type { JsonFlag } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
-import { print } from "../../shell/output.ts";
+import { print, printJson } from "../../shell/output.ts";
 import { withRuntime } from "../../shell/session.ts";
 
-export async function initFleet({ log, home, location }: Runtime): Promise<void> {
+export async function initFleet({ log, home, location }: Runtime, { json }: JsonFlag): Promise<void> {
   const said = {
     founded: `Founded ${log.store.location}, with you as its administrator.`,
     closed: `${log.store.location} now serves a fleet: only administrators enrol keys.`,
     unchanged: `${log.store.location} is already founded, and you are an administrator.`,
   }[await foundFleet(log)];
+  const foundingKey = pinStore(home, location, log);
+  if (json) return printJson({ store: log.store.location, foundingKey });
   const unvouched = keysOf(log.trust).filter(({ state }) => state === "self-enrolled");
   await print(
     said,
     "On every other machine, set TENURE_STORE to the same URL and run:",
-    `  tenure join --founding-key ${pinStore(home, location, log)}`,
+    `  tenure join --founding-key ${foundingKey}`,
     ...(unvouched.length > 0 ? ["Workers run nothing for these users until you enrol them:"] : []),
     ...unvouched.map(
       ({ key, name }) => `  ${printable(formatCommand(["tenure", "key", "enrol", key, "--name", name]))}`,

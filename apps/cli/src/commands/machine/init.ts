@@ -28,7 +28,7 @@ const initShared: Handler<InitFlags> = async (_args, { store, group, everyone, j
 
 const initPlain: Handler<InitFlags> = (_args, flags) =>
   withRuntime(flags, (runtime) => {
-    if (isUrl(runtime.location)) return initFleet(runtime);
+    if (isUrl(runtime.location)) return initFleet(runtime, flags);
     const store = runtime.log.store.location;
     return flags.json ? printJson({ store }) : print(printable(`Your store is ${store}.`));
   });

@@ -1,0 +1,101 @@
+import { couldEverFit, sitesOf } from "@tenure/claims";
+import { sameProcess, shortId } from "@tenure/contracts";
+import { awaitsWorker, disown, failStep, type Task, type TaskCommand, takeOver } from "@tenure/workflow";
+import * as E from "fp-ts/lib/Either.js";
+import { changeTask, fleetOf, liveTasks } from "../core/index.ts";
+import { ownTask, type TaskChain, tenancyOf } from "../steps/index.ts";
+import { driveTask, type Surroundings, type WorkflowContext } from "../workflows/index.ts";
+import { whyNotTask } from "./consent.ts";
+import type { Errands } from "./errands.ts";
+import type { Timing } from "./listener.ts";
+import { type JobHosting, lacksFolder } from "./placed-job.ts";
+
+/** Tasks and jobs of one worker at once, waiting or running. Further tasks stay Submitted. */
+const MAX_ERRANDS = 256;
+
+const HEAD_START_MS = 1000;
+
+export interface TaskHosting extends JobHosting, Surroundings {
+  /** Take nothing new, and hand each task back when its step ends. */
+  readonly drain: AbortSignal;
+}
+
+/** The tasks that `submit --detach` leaves to workers. Every worker may try for one, and the append decides. */
+export class DetachedTasks {
+  private firstSeenAt = new Map<string, number>();
+
+  constructor(
+    private readonly context: WorkflowContext,
+    private readonly hosting: TaskHosting,
+    private readonly timing: Timing,
+    private readonly errands: Errands,
+  ) {}
+
+  takeWhatWaits(): void {
+    const { fleet, clock } = this.context;
+    const now = clock.elapsed();
+    const waiting = liveTasks(fleet)
+      .filter(([, task]) => awaitsWorker(task))
+      .sort(([, a], [, b]) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0) || a.position - b.position);
+    const seenBefore = this.firstSeenAt;
+    this.firstSeenAt = new Map(waiting.map(([id]) => [id, seenBefore.get(id) ?? now]));
+    for (const [id, task] of waiting) {
+      if (this.errands.count >= MAX_ERRANDS) return;
+      const objection = whyNotTask(this.context, this.hosting, task);
+      if (objection && !seenBefore.has(id))
+        this.hosting.report(`task ${shortId(id)} is not for this worker: ${objection}`);
+      if (!objection && now - (seenBefore.get(id) ?? now) >= this.delayMsFor(task)) {
+        this.errands.start(id, () => this.drive(id, task));
+      }
+    }
+  }
+
+  /** A task that is not running a step goes back to the workers at once. */
+  async handBack(): Promise<void> {
+    const { fleet, machine } = this.context;
+    for (const [id, task] of liveTasks(fleet)) {
+      const isOwn = task.detached && task.owner && sameProcess(task.owner.process, machine.self);
+      if (isOwn && task.status !== "Running" && task.debts.length === 0) {
+        await changeTask(this.context, id, disown(tenancyOf(task)));
+      }
+    }
+  }
+
+  /** Gives a head start to workers that have the task's folder, and among them to those that have its units. */
+  private delayMsFor(task: Task): number {
+    const { fleet, clock, machine } = this.context;
+    if (!machine.hasFolder(task.spec.cwd)) return this.timing.patienceMs;
+    const needs = task.spec.steps.slice(task.step).find((step) => step.needs)?.needs;
+    const asker = needs && { key: task.submitter.key, host: machine.self.host, anywhere: false, needs };
+    return !asker || couldEverFit(sitesOf(fleetOf(fleet), clock.now()), asker) ? 0 : HEAD_START_MS;
+  }
+
+  private async take(id: string, { term }: Task): Promise<TaskChain | undefined> {
+    const { context, hosting } = this;
+    await context.log.refreshTrust();
+    const ifStillWaiting: TaskCommand = (task) =>
+      task && awaitsWorker(task) && !whyNotTask(context, hosting, task)
+        ? takeOver(context.machine.self, term)(task)
+        : E.right([]);
+    const chain = await ownTask(context, id, ifStillWaiting);
+    const owner = chain.task.owner?.process;
+    return owner && sameProcess(owner, context.machine.self) ? chain : undefined;
+  }
+
+  private async drive(id: string, waiting: Task): Promise<void> {
+    const { context, hosting } = this;
+    const chain = await this.take(id, waiting);
+    if (!chain) return;
+    const { cwd, name } = chain.task.spec;
+    const onNews = (news: string): void => hosting.report(`task ${shortId(id)}: ${news}`);
+    onNews(`took ${name}, of ${chain.task.submitter.name}`);
+    if (!context.machine.hasFolder(cwd)) {
+      await chain.write(
+        failStep(tenancyOf(chain.task), `The worker on ${context.machine.self.host} ${lacksFolder(cwd)}`),
+      )();
+      return onNews(`failed, because there is no folder ${cwd}`);
+    }
+    const { task } = await driveTask(context, chain, { ...hosting, signal: hosting.halt, onNews });
+    onNews(awaitsWorker(task) ? "handed back" : task.status);
+  }
+}

@@ -1,0 +1,122 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { liveTasks } from "@tenure/runtime/core";
+import { enrolKey, revokeKey } from "@tenure/runtime/fleet";
+import { expect, test } from "vitest";
+import { freshStoreUrl, startStandIn } from "../esdb/index.ts";
+import { newUser } from "../support/tenure.ts";
+import { detach, newFleet, openAs } from "./fleet.fixture.ts";
+
+const failsWith = (code, text) => ({ code, stderr: expect.stringContaining(text) });
+
+test("a team founds a store, joins it and enrols a key, and no password is ever shown", async () => {
+  const password = "hunter2-hunter2";
+  const { url } = await startStandIn({ users: { tenure: { password, admin: true } } });
+  const [admin, ann] = [newUser({ TENURE_STORE: url }), newUser()];
+  const founded = await admin.ok("init");
+  const [, foundingKey] = /tenure join --founding-key (\w+)/.exec(founded);
+  const joined = await ann.ok("join", url, "--founding-key", foundingKey);
+  const [, ...enrolment] = /tenure key enrol \w+/.exec(joined)[0].split(" ");
+  const refused = await ann.run("island", "add", "rig", "--units", "1");
+  expect(refused).toMatchObject(failsWith(1, "not enrolled"));
+
+  await admin.ok(...enrolment, "--name", "ann");
+  await ann.ok("island", "add", "rig", "--units", "1");
+  expect(await ann.run("key", "revoke", foundingKey)).toMatchObject(failsWith(1, "Only an administrator"));
+  await admin.ok("key", "revoke", "ann", "--reason", "left");
+  const [keys, { islands }, late] = await Promise.all([
+    admin.json("key", "list"),
+    admin.json("status"),
+    ann.run("island", "add", "other", "--units", "1"),
+  ]);
+  expect(keys).toMatchObject([
+    { key: foundingKey, role: "administrator" },
+    { name: "ann", role: "user", state: "revoked" },
+  ]);
+  expect(islands).toMatchObject([{ id: "rig" }]);
+  expect(late).toMatchObject(failsWith(1, "was revoked"));
+  expect(founded + joined + refused.stderr + late.stderr).not.toContain(password);
+  expect(statSync(join(ann.home, "settings.json")).mode & 0o077).toBe(0);
+});
+
+test("a store that another key founded is refused on every open, and a worker must have joined", async () => {
+  const ann = await (await newFleet()).member("ann");
+  const other = newUser({ TENURE_STORE: await freshStoreUrl() });
+  await other.ok("init");
+  const elsewhere = ["--store", other.env.TENURE_STORE];
+  const stranger = newUser();
+  const results = [
+    ann.run("status", ...elsewhere),
+    ann.run("join", ...elsewhere),
+    stranger.run("worker", ...elsewhere),
+  ];
+  expect(await Promise.all(results)).toMatchObject([
+    failsWith(2, "was founded by key"),
+    failsWith(2, "was founded by key"),
+    failsWith(2, "Run `tenure join` first"),
+  ]);
+});
+
+test("a worker runs nothing of a key that was revoked or is not admitted, though the task is in the store", async () => {
+  const fleet = await newFleet();
+  const people = [await fleet.member("ann"), await fleet.member("bob"), await fleet.member("eve")];
+  const [ofAnn, ofBob, ofEve] = await Promise.all(
+    people.map((person) => detach(person, [{ name: "only", run: `echo ${person.env.TENURE_HOST} >> runs` }])),
+  );
+  await revokeKey(fleet.admin.log, "eve", "left");
+  const { worker } = await fleet.host("gpu1", { flags: ["--admit", `ann,${people[2].key}`] });
+
+  await expect.poll(() => fleet.statusOf(ofAnn)).toBe("Done");
+  await worker.shows(/is not for this worker: key \w+ is not enrolled/);
+  await worker.shows("is not for this worker: this host does not admit");
+  expect([await fleet.statusOf(ofBob), await fleet.statusOf(ofEve)]).toEqual(["Submitted", "Submitted"]);
+  expect(fleet.read("runs")).toBe("ann\n");
+});
+
+test("on SQLite a worker runs its own user's tasks, and others' only if they are enrolled and it is asked to", async () => {
+  const owner = newUser();
+  const guest = newUser({ TENURE_STORE: join(owner.home, "log.db") });
+  const runtime = await openAs(owner);
+  const unfinished = async () => {
+    await runtime.fleet.catchUp();
+    return liveTasks(runtime.fleet).map(([id]) => id);
+  };
+  const ofGuest = await detach(guest, [{ name: "only", run: "true" }]);
+  await detach(owner, [{ name: "only", run: "true" }]);
+
+  const wary = owner.start("worker", "--run-others");
+  await wary.shows("no administrator has enrolled");
+  await expect.poll(unfinished).toEqual([ofGuest]);
+  wary.child.kill("SIGTERM");
+  await wary.done;
+
+  await enrolKey(runtime.log, (await guest.ok("key")).trim(), {});
+  const unasked = owner.start("worker");
+  await unasked.shows("was not started with --run-others");
+  unasked.child.kill("SIGTERM");
+  await unasked.done;
+  expect(await unfinished()).toEqual([ofGuest]);
+
+  await owner.start("worker", "--run-others").shows(": Done");
+  expect((await runtime.log.store.readAll({ after: 0, prefixes: ["pulse-"], limit: 1 })()).right.records).toEqual([]);
+});
+
+test("a team moves from SQLite to a fleet with its history, and its host then speaks with a new key", async () => {
+  const admin = newUser({ TENURE_HOST: "box" });
+  await admin.ok("island", "add", "rig", "--units", "1");
+  await admin.ok("run", "--", "true");
+  await admin.ok("audit", "export", "--out", "log.jsonl");
+  const url = await freshStoreUrl();
+  await admin.ok("audit", "import", "log.jsonl", "--store", url);
+  expect(await admin.ok("init", "--store", url)).toContain("only administrators enrol keys");
+
+  const service = newUser({ TENURE_HOST: "box" });
+  const [, ...enrolment] = /tenure key enrol \w+ --host box/.exec(await service.ok("join", url))[0].split(" ");
+  expect(await service.run("worker")).toMatchObject(failsWith(1, "not enrolled"));
+  await admin.ok(...enrolment);
+  await service.start("worker").shows("is ready");
+
+  admin.env.TENURE_HOST = "laptop";
+  expect(await admin.ok("run", "--", "sh", "-c", "echo epoch $TENURE_EPOCH")).toBe("epoch 2\n");
+  expect(await admin.json("audit", "verify")).toMatchObject({ ok: true, problems: [] });
+});
