@@ -1,6 +1,6 @@
-import { readOutput } from "@tenure/runtime/output";
+import { readLogs, readOutput } from "@tenure/runtime/output";
 import { takeTask } from "@tenure/runtime/steps";
-import { cancelTask, driveTask } from "@tenure/runtime/workflows";
+import { cancelTask, driveTask, findTask } from "@tenure/runtime/workflows";
 import { describe, expect, test } from "vitest";
 import { linger, note, team } from "./team.fixture.ts";
 
@@ -175,6 +175,20 @@ describe("an eval step", () => {
     await ann.retry(id);
     const { status, children } = await ann.detail(id);
     expect([status, children.length, trace()]).toEqual(["Done", 2, [children[1].task]]);
+  });
+
+  test("of a detached task leaves what its server printed in the log, under the run", async () => {
+    const { ann, person, write } = await team();
+    const serve = { needs, command: "echo out of memory; exit 1" };
+    write("suite.json", { ...suite(""), targets: [{ name: "ours", api: "openai", model: "m", serve }] });
+    const bob = await person("bob");
+    const { id } = await bob.submit([{ name: "evaluate", eval: "suite.json" }], {}, { detach: true });
+    const chain = await takeTask(ann.runtime, id, false);
+    const { task } = await driveTask(ann.runtime, chain, { ...ann.options, output: { shared: { env: {} } } });
+    const run = await findTask(bob.runtime, task.children[0]);
+    let text = "";
+    for await (const chunk of readLogs(bob.runtime, run.id, run.task, { follow: bob.options.signal })) text += chunk;
+    expect([task.status, text]).toEqual(["Failed", "--- ours\nout of memory\n"]);
   });
 
   test("resumes its run on a retry, and pays for no case twice", async () => {

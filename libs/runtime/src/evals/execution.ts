@@ -21,6 +21,8 @@ export interface RunOptions extends Partial<Pacing> {
   readonly waitMs?: number | undefined;
   /** For the environment of a `serve` command, such as the outputs of a workflow's earlier steps. */
   readonly variables?: Readonly<Record<string, string>> | undefined;
+  /** Also sends what model servers print to the log, as a detached task must. */
+  readonly sharesOutput?: boolean | undefined;
   /** Ends the run early, and leaves it resumable. A string as its reason names the cause, such as `SIGINT`. */
   readonly signal?: AbortSignal | undefined;
   /** `progress` may be asked at any time, and costs little. */

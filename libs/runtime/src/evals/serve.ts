@@ -190,7 +190,9 @@ export async function serve(execution: Execution, spec: ServedTarget, use: Use):
       waitingFor = undefined;
       execution.halted.removeEventListener("abort", stopWaiting);
       execution.notify(`${name}: starting its server on ${placement?.island}, units ${placement?.units.join(",")}`);
-      return withOutput(runtime, chain.id, { files: outputFiles(runtime.home) }, (output) =>
+      // The worker of a server on another host does that itself.
+      const shared = options.sharesOutput && placement?.host === runtime.machine.self.host ? runtime : undefined;
+      return withOutput(runtime, chain.id, { files: outputFiles(runtime.home), shared }, (output) =>
         new Server(execution, reachedAt(runtime, spec, placement), placement, output).run(use, stopped),
       );
     };

@@ -1,7 +1,7 @@
 import type { Author } from "@tenure/contracts";
 import { isAcceptedBy, StoreError, streamProjection, type View } from "@tenure/log";
 import { isSettled, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
-import { type Context, scoped } from "../core/index.ts";
+import { type Context, childrenOf, scoped, tasksOf } from "../core/index.ts";
 import type { OutputFiles } from "./files.ts";
 
 /** A file rings no bell when it grows. */
@@ -18,6 +18,12 @@ async function* newsIn(view: View, task: Task | undefined): AsyncGenerator<Outpu
   }
 }
 
+/** Whether nothing more will be printed. A detached task outlives its owner, since another worker takes it. */
+function isOver({ machine }: Context, task: Task | undefined): boolean {
+  if (!task || isSettled(task)) return true;
+  return !task.detached && task.owner !== undefined && machine.presenceOf(task.owner.process) === "gone";
+}
+
 export interface Reading {
   readonly files?: OutputFiles | undefined;
   /** Goes on until the task comes to rest, its owner is seen dead, or this aborts. */
@@ -30,7 +36,7 @@ export async function* readOutput(
   id: string,
   { files, follow }: Reading,
 ): AsyncGenerator<Uint8Array> {
-  const { log, fleet, clock, machine } = context;
+  const { log, fleet, clock } = context;
   const view = log.replay(streamProjection(outputAggregate, id));
   const offsets = new Map<number, number>();
   const isInFile = (term: number): boolean => offsets.has(term) || files?.read(id, term, 0) !== undefined;
@@ -57,8 +63,7 @@ export async function* readOutput(
       yield Buffer.from(text);
     }
     yield* fromFiles(task.term);
-    const isAbandoned = !task.detached && task.owner && machine.presenceOf(task.owner.process) === "gone";
-    if (!follow || follow.aborted || isSettled(task) || isAbandoned) return;
+    if (!follow || follow.aborted || isOver(context, task)) return;
     await clock.sleep(FOLLOW_MS, follow);
   }
 }
@@ -93,4 +98,27 @@ export async function relayingOutput<A>(
     await relaying;
     return working;
   });
+}
+
+/** As `readOutput`. A run prints nothing itself, so for one it gives its model servers' output, one after another. */
+export async function* readLogs(
+  context: Context,
+  id: string,
+  task: Task,
+  reading: Reading,
+): AsyncGenerator<Uint8Array> {
+  if (task.spec.kind !== "eval") return yield* readOutput(context, id, reading);
+  const { fleet, clock } = context;
+  let shown = 0;
+  for (;;) {
+    const hasEnded = !reading.follow || reading.follow.aborted || isOver(context, fleet.peek(taskAggregate, id));
+    for (const [server, { spec }] of childrenOf(tasksOf(fleet), id, task).slice(shown)) {
+      shown++;
+      yield Buffer.from(`--- ${spec.name}\n`);
+      yield* readOutput(context, server, reading);
+    }
+    if (hasEnded) return;
+    await clock.sleep(FOLLOW_MS, reading.follow);
+    await fleet.catchUp();
+  }
 }

@@ -27,6 +27,8 @@ export interface EvalRequest {
   readonly output: Output;
   readonly signal: AbortSignal;
   readonly waitMs: number | undefined;
+  /** Whether the task's output goes to the log too. */
+  readonly sharesOutput: boolean;
 }
 
 /** What a workflow needs of its machine besides processes. A simulator supplies its own. */

@@ -39,6 +39,7 @@ function doWork(drive: Drive, step: Step, output: TaskOutput, signal: AbortSigna
   return options.runEval({
     file: resolve(chain.task.spec.cwd, step.eval),
     waitMs: options.waitMs,
+    sharesOutput: options.output.shared !== undefined,
     parent: chain.id,
     earlier: children.at(-1),
     onNewRun: async (id) => void (await record(drive, spawnChildren(tenancyOf(chain.task), [id]))),

@@ -11,8 +11,8 @@ import type { EvalRequest } from "./drive.ts";
 
 /** Results are paid for, so an earlier attempt's run is used unless it is complete and has failed. */
 async function summaryFor(runtime: Runtime, request: EvalRequest, say: (line: string) => void): Promise<Summary> {
-  const { file, parent, earlier, variables, signal, waitMs } = request;
-  const options = { variables, signal, waitMs, onNotice: say };
+  const { file, parent, earlier, variables, signal, waitMs, sharesOutput } = request;
+  const options = { variables, signal, waitMs, sharesOutput, onNotice: say };
   const task = earlier === undefined ? undefined : await runtime.fleet.state(taskAggregate, earlier);
   if (earlier !== undefined && task && !task.deleted) {
     if (task.status !== "Done") return resumeRun(runtime, earlier, { ...options, takeOver: true });

@@ -1,5 +1,5 @@
 import { printable, shortId } from "@tenure/contracts";
-import { outputFiles, readOutput } from "@tenure/runtime/output";
+import { outputFiles, readLogs } from "@tenure/runtime/output";
 import { findTask } from "@tenure/runtime/workflows";
 import type { Handler } from "../../shell/handler.ts";
 import { say, write } from "../../shell/output.ts";
@@ -21,7 +21,7 @@ export const showLogs: Handler<{ readonly follow?: boolean }> = ([typed = ""], f
     const reading = { files: outputFiles(runtime.home), follow: flags.follow ? runtime.log.closed : undefined };
     const decoder = new TextDecoder();
     let isEmpty = true;
-    for await (const chunk of readOutput(runtime, id, reading)) {
+    for await (const chunk of readLogs(runtime, id, task, reading)) {
       isEmpty = false;
       if (!(await write(process.stdout.isTTY ? forTerminal(decoder.decode(chunk, { stream: true })) : chunk))) return;
     }
