@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { inTurn, QUOTA_GONE } from "../support/model-server.ts";
@@ -54,6 +54,10 @@ describe("a run", () => {
     );
     expect((await rowsOf(user)).map(({ key }) => key)).toEqual(keys);
     expect(server.requests.map(({ body }) => body.seed).sort()).toEqual([7, 7, 7, 7, 8, 8, 8, 8]);
+
+    user.env.NO_SUCH_KEY = "found-at-last";
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 16 } });
+    expect(server.requests).toHaveLength(16);
   });
 
   it.each([
@@ -342,4 +346,17 @@ describe("large answers", () => {
     expect(await summarised(user, "rescore", "last", suite)).toMatchObject({ totals: { passed: 1, failed: 1 } });
     expect((await rowsOf(user)).map(({ response }) => response === text)).toEqual([true, true]);
   });
+});
+
+it("runs and reports answers that together are twice the heap", async () => {
+  const user = newUser({ NODE_OPTIONS: "--max-old-space-size=80" });
+  user.write("wordy.mjs", 'export default ({ fields }) => "word ".repeat(100_000) + fields.expected;');
+  const suite = writeSuite(user, {
+    rows: numbers(330),
+    scorers: [{ type: "contains" }],
+    targets: [{ name: "m", module: "wordy.mjs" }],
+  });
+  expect(await summarised(user, "eval", suite)).toMatchObject({ code: 0, totals: { passed: 330 } });
+  await user.ok("report", "last", "--out", "cases.jsonl");
+  expect(statSync(join(user.folder, "cases.jsonl")).size).toBeGreaterThan(330 * 500_000);
 });

@@ -66,6 +66,9 @@ export interface Attempt<Job> {
   readonly ticket: throttles.Ticket;
 }
 
+/** The bucket of the lanes that name no provider. */
+export const DEFAULT_PROVIDER = "default";
+
 const SETTLED: Verdict = { kind: "settled" };
 
 /**
@@ -87,8 +90,7 @@ export class Limiter<Job> {
     return this.#inFlight;
   }
 
-  /** Lanes that name no provider share one. */
-  openLane(providerName = "default"): Lane<Job> {
+  openLane(providerName = DEFAULT_PROVIDER): Lane<Job> {
     const { adaptive, baseBackoffMs } = this.#settings;
     const provider = this.#providers.get(providerName) ?? {
       name: providerName,

@@ -1,3 +1,4 @@
+import { TenureError } from "@tenure/contracts";
 import type { CallFailure } from "@tenure/evals/calls";
 import { caseIn, type PlannedCase, selectSamples } from "@tenure/evals/plan";
 import { type CaseRecord, isDue, revisionOf, type Standing, standingOf } from "@tenure/evals/runs";
@@ -93,6 +94,12 @@ export async function feed(execution: Execution, feeding: Feeding): Promise<void
       let number = block.first;
       if (!anyDueIn(execution, number, number + block.size, wants)) continue;
       for await (const sample of selectSamples(samplesOf(block.eval.name), setting.plan.filter)) {
+        if (number === block.first + block.size) {
+          throw new TenureError(
+            "incomplete",
+            `The dataset of ${block.eval.name} has grown during the run. Put it back, and resume.`,
+          );
+        }
         for (const end = number + block.perSample; number < end; number++) {
           if (halted.aborted || channel?.lane.stopped !== undefined) return;
           if (!anyDueIn(execution, number, number + 1, wants)) continue;

@@ -4,6 +4,7 @@ import { Scoring, type ScoringEffects, Searcher } from "@tenure/evals/scorers";
 import { type Eval, leavesOf, type Scorer } from "@tenure/evals/suite";
 import { interruptAfter } from "@tenure/host";
 import * as E from "fp-ts/lib/Either.js";
+import { aborted, scoped } from "../core/index.ts";
 import type { Channel } from "./dispatcher.ts";
 import type { Execution } from "./execution.ts";
 import type { CaseWork, Findings } from "./feed.ts";
@@ -65,7 +66,15 @@ export class Grader {
       return E.right(asked.value.reply);
     };
 
-    const scoring = new Scoring({ askJudge, callFunction: this.callFunction, interruptAfter }, this.searcher);
+    // One's own function cannot be stopped, but an interrupted run need not wait for it.
+    const { signal } = this.execution.setting;
+    const callFunction: ScoringEffects["callFunction"] = async (scorer, input) => {
+      const returned = await scoped(signal, (stop) => Promise.race([this.callFunction(scorer, input), aborted(stop)]));
+      isPutOff ||= signal.aborted;
+      return returned;
+    };
+
+    const scoring = new Scoring({ askJudge, callFunction, interruptAfter }, this.searcher);
     for (const [index, scorer] of scorers.entries()) {
       if ((scores[index]?.outcome ?? "unscored") !== "unscored") continue;
       if (work.hasUnrecordedResult && this.costly.has(scorer)) await work.record(soFar());

@@ -4,11 +4,11 @@ import type { Summary } from "@tenure/evals/results";
 import { countsOf, whatIsLeft } from "@tenure/evals/runs";
 import type { Suite } from "@tenure/evals/suite";
 import { StoreError } from "@tenure/log";
-import { taskAggregate } from "@tenure/workflow";
+import { rewind, taskAggregate } from "@tenure/workflow";
 import { scoped } from "../core/index.ts";
 import type { Runtime } from "../open/index.ts";
 import { findRun, type Patience, RunStream, summaryOf } from "../runs/index.ts";
-import { runStep, type Stop, startTask, type TaskChain, takeTask, type WorkEnd } from "../steps/index.ts";
+import { ownTask, runStep, type Stop, startTask, type TaskChain, takeTask, type WorkEnd } from "../steps/index.ts";
 import { Execution, type RunOptions } from "./execution.ts";
 import { planRescore, planStudy, planSuite } from "./planning.ts";
 import type { Source } from "./source.ts";
@@ -123,14 +123,15 @@ export async function withStudy<A>(
   }
 }
 
-/** Runs what is missing or errored. A live owner is replaced only with `takeOver`. */
+/** Runs what is missing or errored, and targets that were skipped and now need not be. A live owner is replaced only with `takeOver`. */
 export async function resumeRun(
   runtime: Runtime,
   typed: string,
   options: RunOptions & { readonly takeOver?: boolean | undefined } = {},
 ): Promise<Summary> {
   const { stream, task, plan } = await findRun(runtime, typed);
-  if (task.status === "Done") {
+  const isDone = task.status === "Done";
+  if (isDone && ![...stream.run.notes.values()].some(({ skipped }) => skipped)) {
     options.onNotice?.("the run is complete, so there is nothing to resume");
     return summaryOf(runtime, stream.id);
   }
@@ -138,7 +139,10 @@ export async function resumeRun(
   try {
     // A killed owner may have left servers behind, even if no case needs one now.
     await runtime.reaper.sweep();
-    await sit(runtime, stream, await takeTask(runtime, stream.id, options.takeOver === true), source, options);
+    const chain = isDone
+      ? await ownTask(runtime, stream.id, rewind(0, false, runtime.machine.self))
+      : await takeTask(runtime, stream.id, options.takeOver === true);
+    await sit(runtime, stream, chain, source, options);
   } finally {
     await source.close();
   }

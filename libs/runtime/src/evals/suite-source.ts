@@ -1,4 +1,5 @@
 import type { Call, Target } from "@tenure/evals/calls";
+import { DEFAULT_PROVIDER } from "@tenure/evals/limiter";
 import { Matrix, type Plan, type SuiteSource } from "@tenure/evals/plan";
 import type { Standing } from "@tenure/evals/runs";
 import type { ScoringEffects } from "@tenure/evals/scorers";
@@ -27,6 +28,19 @@ interface Parts {
   readonly recording: Recording | undefined;
 }
 
+/** Flags that will not do all that they seem to. */
+function* caveatsOf({ suite, recording }: Parts, { maxCostUsd, concurrency }: RunOptions): Generator<string> {
+  const called = [...(recording ? [] : suite.targets), ...suite.judges].filter(({ kind }) => kind !== "recorded");
+  const unpriced = called.filter((spec) => spec.price === undefined && !isServed(spec)).map(({ name }) => name);
+  if (maxCostUsd !== undefined && unpriced.length > 0) {
+    yield `no price is set for ${unpriced.join(", ")}, so the cap on cost counts only what they report themselves`;
+  }
+  const providers = new Set(called.map((spec) => providerOf(spec) ?? DEFAULT_PROVIDER));
+  for (const name of Object.keys(concurrency?.providers ?? {})) {
+    if (!providers.has(name)) yield `no target has the provider ${name}. Theirs are: ${[...providers].join(", ")}`;
+  }
+}
+
 class SuiteRun {
   private readonly evals: ReadonlyMap<string, Eval>;
   private readonly grader: Grader;
@@ -42,6 +56,7 @@ class SuiteRun {
   async run(): Promise<void> {
     const { targets, judges } = this.parts.suite;
     const { env } = this.execution.setting.runtime;
+    for (const caveat of caveatsOf(this.parts, this.execution.setting.options)) this.execution.notify(caveat);
     for (const spec of judges) {
       const reason = missingKey(spec, env);
       if (reason !== undefined) this.execution.notify(`the judge ${spec.name} cannot score: ${reason}`);

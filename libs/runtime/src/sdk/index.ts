@@ -4,9 +4,12 @@ import { parseMoment } from "../core/index.ts";
 import { type OpenOptions, openRuntime } from "../open/index.ts";
 import { type HistoryEntry, history, type Status, status } from "../queries/index.ts";
 import { claimsOn, type WithClaim } from "./claims.ts";
+import { type Evals, evalsOn } from "./evals.ts";
 
 export { TenureError } from "@tenure/contracts";
+export { type CaseResult, runCases } from "../evals/index.ts";
 export type { Claim, ClaimOptions, Grant, Needs } from "./claims.ts";
+export type { CaseRow, Comparison, RunListing, RunOptions, SuiteOptions, Summary } from "./evals.ts";
 export type { HistoryEntry, OpenOptions, Status };
 
 export interface QueryOptions {
@@ -15,7 +18,7 @@ export interface QueryOptions {
 }
 
 /** One store, opened under this user's key. Failures that a person can act on are `TenureError`s. */
-export interface Tenure {
+export interface Tenure extends Evals {
   /** Waits for units on this host, calls `use`, and releases them however it ends. */
   readonly withClaim: WithClaim;
   status(options?: QueryOptions): Promise<Status>;
@@ -30,6 +33,7 @@ export async function open(options: OpenOptions = {}): Promise<Tenure> {
     at === undefined ? undefined : parseMoment(String(at), runtime.clock.now());
   return {
     withClaim: claimsOn(runtime),
+    ...evalsOn(runtime, momentOf),
     status: async (options) => status(runtime, momentOf(options)),
     history: (id, options) => history(runtime, id, momentOf(options)),
     close: () => runtime.close(),

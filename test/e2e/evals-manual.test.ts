@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { expect, it } from "vitest";
+import { COMMAND, newUser, ROOT, start } from "../support/tenure.ts";
+import { modelServer } from "./evals.fixture.ts";
+
+const OLLAMA = "http://localhost:11434/v1";
+
+it("follows docs/evals.md from a CSV file to a check that catches a worse model", async () => {
+  let hasRegressed = false;
+  const server = await modelServer(({ prompt, model }) => {
+    if (hasRegressed && model === "llama3.2") return "Sales.";
+    return /charged|refund|invoice|price/.test(prompt) ? "Billing." : "Engineering.";
+  });
+  const user = newUser({ GITHUB_STEP_SUMMARY: "summary.md" });
+  user.write("bin/tenure", `#!/bin/sh\nexec '${process.execPath}' '${COMMAND}' "$@"\n`, 0o755);
+  const env = { ...user.env, PATH: join(user.folder, "bin") + delimiter + user.env.PATH };
+  const shell = (script: string) => start("sh", ["-ec", script], { cwd: user.folder, env }).done;
+  const read = (name: string) => readFileSync(join(user.folder, name), "utf8");
+
+  // A block that names a file is saved or applied to it, and a block of commands is run.
+  const page = readFileSync(join(ROOT, "docs/evals.md"), "utf8").replaceAll(OLLAMA, server.baseUrl);
+  const printed = [];
+  for (const [, language, file, text] of page.matchAll(/^```(\w+) ?(\S*)\n(.*?)^```/gms)) {
+    if (language === "sh") {
+      const { code, stdout, stderr } = await shell(text);
+      expect(code, text + stderr).toBe(0);
+      printed.push(stdout);
+    } else if (language === "diff") {
+      const [before, after] = text.split("\n").map((line) => line.slice(1));
+      user.write(file, read(file).replace(before, after));
+    } else if (file) {
+      user.write(file, text);
+    }
+  }
+  const expected = ["16 cases. Nothing was run.", "0 passed, 16 failed", "", "16 passed, 0 failed", "No case flipped."];
+  expect(printed).toEqual(expected.map((words) => expect.stringContaining(words)));
+  expect(read("report.html")).toContain("I was charged twice");
+  expect(server.requests).toHaveLength(16);
+
+  expect(await shell("sh check.sh")).toMatchObject({ code: 0 });
+  hasRegressed = true;
+  expect(await shell("sh check.sh")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("candidate is worse than its baseline"),
+  });
+  expect(read("junit.xml").match(/<failure/g)).toHaveLength(8);
+  expect(read("summary.md")).toContain("triage");
+
+  const [now, before] = await user.json("runs");
+  expect(await user.json("compare", before.run, now.run)).toMatchObject({
+    regression: true,
+    comparisons: [
+      { candidate: { target: "current" }, difference: 0 },
+      { candidate: { target: "candidate" }, difference: -1, regressed: 8 },
+    ],
+  });
+});
