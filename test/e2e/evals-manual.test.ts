@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, it } from "vitest";
 import { COMMAND, newUser, ROOT, start } from "../support/tenure.ts";
-import { modelServer } from "./evals.fixture.ts";
+import { echo, hosted, modelServer, numbers, writeSuite } from "./evals.fixture.ts";
 
 const OLLAMA = "http://localhost:11434/v1";
 
@@ -55,4 +55,17 @@ it("follows docs/evals.md from a CSV file to a check that catches a worse model"
       { candidate: { target: "candidate" }, difference: -1, regressed: 8 },
     ],
   });
+});
+
+it("runs the program in docs/runs.md", async () => {
+  const user = newUser();
+  const rows = numbers(3).with(1, { question: "Say 2", expected: "two" });
+  writeSuite(user, { rows, file: "suite.yaml", targets: [hosted("m", await modelServer(echo))] });
+  const [, program] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(ROOT, "docs/runs.md"), "utf8"));
+  user.write(
+    "program.mjs",
+    `const ask = () => 4;\n${program.replace('"tenure"', JSON.stringify(join(ROOT, "dist/sdk.js")))}`,
+  );
+  const result = await start(process.execPath, ["program.mjs"], { cwd: user.folder, env: user.env }).done;
+  expect(result).toMatchObject({ code: 0, stdout: "say/2@m\ndone\n", stderr: "" });
 });
