@@ -5,6 +5,7 @@ import type { ProjectionName } from "@tenure/runtime/queries";
 import type { RunDigests } from "@tenure/runtime/runs";
 import type { Either } from "fp-ts/lib/Either.js";
 import type * as t from "io-ts";
+import type { Verifier } from "./verifier.ts";
 
 /** One value in a path or a query string. */
 export interface Parameter<Value> {
@@ -115,6 +116,7 @@ export interface Served extends Context {
   /** Holds the output of the jobs that the server's own user ran here. */
   readonly home: string;
   readonly digests: RunDigests;
+  readonly verifier: Verifier;
 }
 
 /** One query, offered over HTTP. The server, its OpenAPI document and the console's types all come from these. */

@@ -15,6 +15,7 @@ import { addMonitoring } from "./monitoring.ts";
 import { pursuitOf } from "./pursuits.ts";
 import { Reader } from "./reader.ts";
 import type { Served } from "./route.ts";
+import { Verifier } from "./verifier.ts";
 
 export interface Timing extends Pace {
   /** How long a request waits for the store, or for the position that it asked for. */
@@ -90,11 +91,14 @@ async function listen(app: FastifyInstance, { host, port }: ServerOptions): Prom
 }
 
 /** Follows the log and answers questions about it. It never writes to the store, so any number of copies may run. */
-export async function startServer(runtime: Omit<Served, "digests">, options: ServerOptions): Promise<Server> {
+export async function startServer(
+  runtime: Omit<Served, "digests" | "verifier">,
+  options: ServerOptions,
+): Promise<Server> {
   checkAccess(options);
   // Every query and stream in hand listens for the end.
   setMaxListeners(0, runtime.log.closed);
-  const context = { ...runtime, digests: new RunDigests() };
+  const context = { ...runtime, digests: new RunDigests(), verifier: new Verifier() };
   const timing = { ...TIMING, ...options.timing };
   const reader = new Reader(context, timing.patienceMs);
   const followers = options.projections.map(

@@ -1,31 +1,25 @@
-import { durationsOf, formatHours, hoursOf, latestOf, type Span, UNIT_STATES, type UnitState } from "@tenure/audit";
+import { durationsOf, formatHours, hoursOf, type Span, UNIT_STATES, type UnitState } from "@tenure/audit";
 import { grouped } from "@tenure/reports/wording";
 import { type ReactNode, useMemo } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
-import { OBSERVE_MS, useQuery, useShownTime } from "../frame/api.ts";
+import { useShownTime } from "../frame/api.ts";
 import { Answer, Card, Empty, Figure, TextFilter } from "../parts/parts.tsx";
 import "./fleet.css";
-import { type Stretch, spansAt } from "./layout.ts";
+import type { Stretch } from "./layout.ts";
 import { STATE_NAMES } from "./marks.tsx";
 import { QueuePanel, StrandedPanel } from "./panels.tsx";
+import { strandedIn, useStretches } from "./stretches.ts";
 import { Timeline } from "./timeline.tsx";
 import { WhyDrawer } from "./why.tsx";
-import { SPANS, useWindow } from "./window.ts";
+import { SPANS } from "./window.ts";
 
 const ALWAYS_COUNTED: readonly UnitState[] = ["busy", "idle", "stranded", "free"];
 
 const Swatch = ({ state }: { readonly state: UnitState }): ReactNode => <i className={`swatch ${state}`} />;
 
 /** The units in each state at the cursor. It is also the key to the timeline's patterns. */
-function Figures({
-  stretch,
-  spans,
-  time,
-}: {
-  readonly stretch: Stretch;
-  readonly spans: readonly Span[];
-  readonly time: number;
-}): ReactNode {
+function Figures({ stretch, spans }: { readonly stretch: Stretch; readonly spans: readonly Span[] }): ReactNode {
+  const time = useShownTime();
   const all = useMemo(() => stretch.islands.flatMap(({ units }) => units.flatMap((unit) => unit.spans)), [stretch]);
   const states = useMemo(() => new Set([...ALWAYS_COUNTED, ...all.map(({ state }) => state)]), [all]);
   const wasted = useMemo(() => all.filter(({ state }) => state === "idle" || state === "stranded"), [all]);
@@ -35,7 +29,7 @@ function Figures({
   const noun = stretch.islands.every(({ kind }) => kind === "gpu") ? "GPU" : "unit";
   return (
     <dl className="card figures" aria-label="Units by state">
-      {UNIT_STATES.filter((state) => states.has(state)).map((state) => {
+      {UNIT_STATES.filter((state) => states.has(state) || spans.some((span) => span.state === state)).map((state) => {
         const count = spans.filter((span) => span.state === state).length;
         return (
           <Figure
@@ -84,28 +78,14 @@ function Rows({ stretch, isFiltered }: { readonly stretch: Stretch; readonly isF
 }
 
 export function FleetView(): ReactNode {
-  const { island = "", why, at } = useAddress().params;
-  const shown = useShownTime();
-  const time = at === undefined ? Number.POSITIVE_INFINITY : shown;
-  const timeline = useQuery("/api/timeline", useWindow().query, { everyMs: OBSERVE_MS });
-  const status = useQuery("/api/status", {}, { everyMs: OBSERVE_MS });
-  const stretch = useMemo((): Stretch | undefined => {
-    const whole = timeline.answer && latestOf(timeline.answer);
-    const wanted = island.trim().toLowerCase();
-    return (
-      whole && {
-        ...whole,
-        islands: whole.islands.filter(({ id, host }) => `${id} ${host}`.toLowerCase().includes(wanted)),
-      }
-    );
-  }, [timeline.answer, island]);
-  const spans = stretch ? spansAt(stretch, time) : [];
-  const stranded = new Set(spans.flatMap(({ state, claim }) => (state === "stranded" ? claim : [])));
+  const { island = "", why } = useAddress().params;
+  const { timeline, spans } = useStretches();
+  const [stretch, stranded] = [timeline.answer, strandedIn(spans)];
   return (
     <>
       <title>Fleet · Tenure</title>
       <h1 className="unseen">Fleet</h1>
-      {stretch && stretch.islands.length > 0 && <Figures stretch={stretch} spans={spans} time={time} />}
+      {stretch && stretch.islands.length > 0 && <Figures stretch={stretch} spans={spans} />}
       <div className="beside fleet">
         <Card
           title="Timeline"
@@ -116,13 +96,11 @@ export function FleetView(): ReactNode {
             </>
           }
         >
-          <Answer to={{ ...timeline, answer: stretch }}>
-            {(rows) => <Rows stretch={rows} isFiltered={island !== ""} />}
-          </Answer>
+          <Answer to={timeline}>{(rows) => <Rows stretch={rows} isFiltered={island !== ""} />}</Answer>
         </Card>
         <div className="stack" hidden={why !== undefined}>
           <StrandedPanel inHindsight={stretch?.claims.filter(({ id }) => stranded.has(id)) ?? []} />
-          <QueuePanel status={status} />
+          <QueuePanel />
         </div>
         <WhyDrawer />
       </div>

@@ -20,6 +20,8 @@ export const STATE_NAMES: Record<UnitState, string> = {
 
 /** A narrower bar has no room for words. */
 const LEAST_LABELLED_SHARE = 0.04;
+/** About what a label takes. */
+const LABEL_SHARE = 0.16;
 
 const widthIn = (frame: Period, box: Box): number => across(frame, box.to) - across(frame, box.from);
 
@@ -32,8 +34,7 @@ const placed = (box: Box, frame: Period, originPx = 0): CSSProperties => ({
 
 const lasting = ({ from, to }: Period): string => `from ${clockTime(from)} for ${formatDuration(to - from)}`;
 
-export const titleOf = ({ name, command, id }: ClaimBar): string =>
-  name || formatCommand(command) || `claim ${shortId(id)}`;
+const titleOf = ({ name, command, id }: ClaimBar): string => name || formatCommand(command) || `claim ${shortId(id)}`;
 
 function PatchMark({
   patch,
@@ -56,6 +57,11 @@ interface MarkProps {
   readonly chosen: string | undefined;
 }
 
+const isLabelOnStripes = (bar: Bar, frame: Period): boolean =>
+  bar.patches.some(
+    ({ span, from }) => span.state === "stranded" && across(frame, from) - across(frame, bar.from) < LABEL_SHARE,
+  );
+
 function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): ReactNode {
   const { claim, patches } = bar;
   const states = new Set(patches.map(({ span }) => span.state));
@@ -75,7 +81,7 @@ function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): Rea
         <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={bar} originPx={bar.top} />
       ))}
       {widthIn(frame, bar) > LEAST_LABELLED_SHARE && (
-        <span className="label">
+        <span className={isLabelOnStripes(bar, frame) ? "label backed" : "label"}>
           {states.has("stranded") && <Icon name="warning" />}
           <b>{titleOf(claim)}</b> {claim.user}
         </span>

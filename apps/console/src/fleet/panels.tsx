@@ -2,10 +2,9 @@ import { type ClaimBar, latestOf } from "@tenure/audit";
 import { formatUnits } from "@tenure/claims";
 import { formatDuration, plural } from "@tenure/contracts";
 import { grouped } from "@tenure/reports/wording";
-import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
 import { Link } from "../frame/address.tsx";
-import { type Asked, OBSERVE_MS, useQuery, useShownTime } from "../frame/api.ts";
+import { OBSERVE_MS, useQuery, useShownTime } from "../frame/api.ts";
 import { Answer, Badge, Card, Empty, Sentence } from "../parts/parts.tsx";
 
 const MOST_LISTED = 20;
@@ -63,7 +62,8 @@ export function StrandedPanel({ inHindsight }: { readonly inHindsight: readonly 
   );
 }
 
-export function QueuePanel({ status }: { readonly status: Asked<Answers["/api/status"]> }): ReactNode {
+export function QueuePanel(): ReactNode {
+  const status = useQuery("/api/status", {}, { everyMs: OBSERVE_MS });
   const count = status.answer?.waiting.length ?? 0;
   return (
     <Card title="Queue" tools={count > 0 && <Badge tone="quiet">{plural(count, "task")}</Badge>}>

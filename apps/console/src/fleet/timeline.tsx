@@ -10,6 +10,7 @@ import { useWindow } from "./window.ts";
 /** Rows are drawn this far beyond those in sight, and again after each scroll of that far. */
 const MARGIN_PX = 300;
 const MOST_TICKS = 8;
+const PAGE_PX_PER_TICK = 130;
 
 /** How far each key moves the cursor, as a share of the width. */
 const KEY_STEPS: Readonly<Record<string, number>> = {
@@ -36,7 +37,7 @@ export function Timeline({ stretch }: { readonly stretch: Stretch }): ReactNode 
     [from, to, band],
   );
   const cursor = at === undefined ? 1 : clamp(across(stretch, shown), 0, 1);
-  const ticks = ticksOf(stretch, MOST_TICKS);
+  const ticks = ticksOf(stretch, Math.min(MOST_TICKS, innerWidth / PAGE_PX_PER_TICK));
 
   function moveTo(part: number): void {
     const isPresent = part >= 1 && until === undefined;

@@ -1,5 +1,4 @@
 import { latestOf, type Remedy } from "@tenure/audit";
-import { shortId } from "@tenure/contracts";
 import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
@@ -7,7 +6,7 @@ import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { clockTime, dayAndTime } from "../parts/format.ts";
 import { Answer, Drawer, Sentence } from "../parts/parts.tsx";
 
-export const RemedyNote = ({ advice, command }: Remedy): ReactNode => (
+const RemedyNote = ({ advice, command }: Remedy): ReactNode => (
   <div className="remedy">
     <p>
       <Sentence text={advice} />
@@ -20,12 +19,12 @@ function Story(why: Answers["/api/why/{id}"]): ReactNode {
   const { summary, statements, remedies } = latestOf(why);
   return (
     <div className="padded">
-      <h3>
-        {why.kind} <code>{why.kind === "island" ? why.id : shortId(why.id)}</code>
-      </h3>
       <p className="summary">
         <Sentence text={summary} />
       </p>
+      {remedies.map((remedy) => (
+        <RemedyNote key={remedy.advice + remedy.command} {...remedy} />
+      ))}
       <ol className="story">
         {statements.map(({ position, time, text }) => (
           <li key={`${position} ${time} ${text}`}>
@@ -49,10 +48,6 @@ function Story(why: Answers["/api/why/{id}"]): ReactNode {
           </li>
         ))}
       </ol>
-      {remedies.length > 0 && <h3>To mend it</h3>}
-      {remedies.map((remedy) => (
-        <RemedyNote key={remedy.advice + remedy.command} {...remedy} />
-      ))}
       {why.kind === "task" && <Link to={`/tasks/${why.id}`}>Steps and output</Link>}
     </div>
   );

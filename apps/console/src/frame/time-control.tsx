@@ -1,3 +1,4 @@
+import { parseDuration } from "@tenure/contracts";
 import { type ReactNode, useContext } from "react";
 import { dayAndTime, iso } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -5,6 +6,15 @@ import { adjust, go, useAddress } from "./address.tsx";
 import { HeadContext, useNow, useShownTime } from "./api.ts";
 
 const STEPS = 500;
+
+/** An age drifts, and the server would read a time in its own zone, so both go into the address as exact times. */
+function fixed(typed: string, now: number): string {
+  const age = parseDuration(typed.replace(/\s+ago$/i, ""));
+  if (age._tag === "Right") return iso(now - age.right);
+  const dated = /^\d?\d:\d\d/.test(typed) ? `${new Date(now).toDateString()} ${typed}` : typed;
+  const time = dated.includes(":") ? Date.parse(dated) : Number.NaN;
+  return Number.isNaN(time) ? typed : iso(time);
+}
 
 /** Moves every view through the whole life of the store. Its far end is the present. */
 function Scrubber(): ReactNode {
@@ -26,9 +36,9 @@ function Scrubber(): ReactNode {
 
 export function TimeControl({ isCutOff }: { readonly isCutOff: boolean }): ReactNode {
   const { at } = useAddress().params;
-  const shown = useShownTime();
+  const [now, shown] = [useNow(), useShownTime()];
   const position = useContext(HeadContext)?.position;
-  const jump = (form: FormData): void => go({ at: String(form.get("at")).trim() });
+  const jump = (form: FormData): void => go({ at: fixed(String(form.get("at")).trim(), now) });
   return (
     <div className="time-control">
       <Scrubber />
@@ -36,7 +46,7 @@ export function TimeControl({ isCutOff }: { readonly isCutOff: boolean }): React
         <input
           name="at"
           aria-label="Go to a position, a time or an age"
-          placeholder="Go to 2h, 1042…"
+          placeholder="Go to 2h, 14:30…"
           autoComplete="off"
         />
       </form>

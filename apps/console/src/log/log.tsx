@@ -18,6 +18,7 @@ import {
   Verbatim,
 } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
+import { Verification } from "./verification.tsx";
 
 type Page = Answers["/api/log"];
 type Entry = Page["entries"][number];
@@ -159,6 +160,7 @@ export function LogView(): ReactNode {
   return (
     <>
       <Heading title="Log" />
+      <Verification />
       <div className="beside">
         <Card title="Latest first" tools={filters}>
           <Answer to={page}>{(answer) => <Entries {...answer} />}</Answer>

@@ -14,10 +14,10 @@ export const Badge = ({ tone, children }: Parent & { readonly tone: Tone }): Rea
   <span className={`badge ${tone}`}>{children}</span>
 );
 
-/** One of Tenure's own sentences, in which backticks mark what to type. */
+/** One of Tenure's own sentences, in which backticks mark a command of its own. Any others stay as they are. */
 export const Sentence = ({ text }: { readonly text: string }): ReactNode =>
   printable(text)
-    .split(/`([^`]+)`/)
+    .split(/`(tenure [^`]+)`/)
     .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 
 export function Card({
@@ -57,22 +57,32 @@ export const Empty = ({ title, advice }: { readonly title: string; readonly advi
   </div>
 );
 
-export const Notice = ({ tone, text }: { readonly tone: Tone; readonly text: string }): ReactNode => (
+export const Notice = ({
+  tone,
+  text,
+  children,
+}: Partial<Parent> & { readonly tone: Tone; readonly text: string }): ReactNode => (
   <p className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
     <Icon name={tone === "good" ? "check" : "warning"} />
     <span>
       <Sentence text={text} />
     </span>
+    {children}
   </p>
 );
 
 interface AnswerProps<Answer> {
   readonly to: Asked<Answer>;
+  readonly meanwhile?: string;
   readonly children: (answer: Answer) => ReactNode;
 }
 
 /** Shows an answer, or why there is none yet. */
-export function Answer<Answer>({ to: { answer, error, isStale }, children }: AnswerProps<Answer>): ReactNode {
+export function Answer<Answer>({
+  to: { answer, error, isStale },
+  meanwhile = "Reading the log…",
+  children,
+}: AnswerProps<Answer>): ReactNode {
   if (answer !== undefined) {
     return (
       <div className="answer" aria-busy={isStale}>
@@ -83,7 +93,7 @@ export function Answer<Answer>({ to: { answer, error, isStale }, children }: Ans
   if (error !== undefined) return <Notice tone="bad" text={error} />;
   return (
     <p className="empty loading" aria-busy="true">
-      Reading the log…
+      {meanwhile}
     </p>
   );
 }

@@ -8,6 +8,9 @@ const STEPS_MS = [
   ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
 ];
 
+/** The label of a later tick would stick out. */
+const LAST_TICK_SHARE = 0.98;
+
 export interface Tick {
   readonly time: number;
   readonly label: string;
@@ -22,7 +25,11 @@ export function ticksOf({ from, to }: Period, most: number): Tick[] {
   const step = STEPS_MS.find((each) => each >= least) ?? Math.ceil(least / DAY) * DAY;
   const zone = new Date(from).getTimezoneOffset() * MINUTE;
   const ticks: Tick[] = [];
-  for (let local = Math.ceil((from - zone) / step) * step; local + zone <= to; local += step) {
+  for (
+    let local = Math.ceil((from - zone) / step) * step;
+    across({ from, to }, local + zone) < LAST_TICK_SHARE;
+    local += step
+  ) {
     const time = local + zone;
     const label = local % DAY === 0 ? calendarDay(time) : clockTime(time).slice(0, step < MINUTE ? 8 : 5);
     ticks.push({ time, label });

@@ -33,8 +33,6 @@ export const showCases = (filters: Changes): { set: Changes; reveal: string } =>
 /** Changes whenever a case is settled. */
 export const progressOf = ({ totals }: Summary): string => OUTCOMES.map((name) => totals[name]).join();
 
-const OutcomeBadge = ({ outcome }: Case): ReactNode => <Badge tone={TONES[outcome]}>{outcome}</Badge>;
-
 const COLUMNS: readonly Column<Case>[] = [
   {
     title: "Case",
@@ -46,7 +44,7 @@ const COLUMNS: readonly Column<Case>[] = [
     ),
   },
   { title: "Target", cell: (row) => <span className="cut">{variantOf(row)}</span> },
-  { title: "Outcome", cell: OutcomeBadge },
+  { title: "Outcome", cell: ({ outcome }) => <Badge tone={TONES[outcome]}>{outcome}</Badge> },
   {
     title: "Response, or what went wrong",
     kind: "wide",
@@ -108,7 +106,7 @@ export function Cases(summary: Summary): ReactNode {
   );
 }
 
-function Transcript(row: Case): ReactNode {
+function Transcript({ row }: { readonly row: Case }): ReactNode {
   const { key, attempts, latencyMs, usage, costUsd, finishReason, claim } = row;
   const facts = [
     attempts > 1 && plural(attempts, "attempt"),
@@ -120,7 +118,7 @@ function Transcript(row: Case): ReactNode {
   return (
     <div className="padded">
       <p>
-        <OutcomeBadge {...row} /> <code>{key}</code>
+        <Badge tone={TONES[row.outcome]}>{row.outcome}</Badge> <code>{key}</code>
       </p>
       <small>{facts.filter(Boolean).join(" · ")}</small>
       {sectionsOf(row, MOST_SHOWN_CHARACTERS).map(([heading, text]) => (
@@ -148,7 +146,7 @@ export function CaseDrawer(summary: Summary): ReactNode {
       <Answer to={page}>
         {({ cases: [row] }) =>
           row && (page.isStale || String(row.case) === chosen) ? (
-            <Transcript {...row} />
+            <Transcript row={row} />
           ) : (
             <Empty title="It is not settled at this time" />
           )

@@ -33,7 +33,7 @@ function columnsFor(reach: number): Column<Line>[] {
     { title: "Baseline", kind: "number", cell: ({ baselineRate }) => percent(baselineRate) },
     { title: "Candidate", kind: "number", cell: ({ candidateRate }) => percent(candidateRate) },
     { title: "Points", kind: "number", cell: ({ difference }) => <b>{points(difference)}</b> },
-    { title: "Against no difference", kind: "wide", cell: plot },
+    { title: "Worse | better", kind: "wide", cell: plot },
     { title: "95% interval", kind: "number", cell: ({ interval }) => interval?.map(points).join(" to ") ?? NO_FIGURE },
     { title: "p", kind: "number", cell: ({ pValue }) => (pValue < 0.001 ? "<0.001" : pValue.toFixed(3)) },
     { title: "Verdict", cell: ({ verdict }) => <Badge tone={VERDICT_TONES[verdict]}>{verdict}</Badge> },
@@ -57,16 +57,10 @@ function Flips({ heading, flips }: { readonly heading: string; readonly flips: r
   );
 }
 
-function Pair(comparison: Comparison): ReactNode {
+function Pair({ comparison, reach }: { readonly comparison: Comparison; readonly reach: number }): ReactNode {
   const { baseline, candidate, results, flipped, unpaired } = comparison;
   const byEval = results.map((result): Line => ({ ...result, label: labelled(result.eval, result.params) }));
   const lines = byEval.length === 1 ? byEval : [...byEval, { ...comparison, label: "(overall)" }];
-  const reach =
-    1.05 *
-    Math.max(
-      0.01,
-      ...lines.flatMap(({ interval, difference }) => [...(interval ?? []), difference ?? 0].map(Math.abs)),
-    );
   return (
     <div className="comparison">
       <p>
@@ -84,6 +78,13 @@ function Pair(comparison: Comparison): ReactNode {
       <Flips heading="up" flips={flipped.filter((flip) => flip.candidate > flip.baseline)} />
     </div>
   );
+}
+
+function Pairs({ comparisons }: { readonly comparisons: readonly Comparison[] }): ReactNode {
+  const lines = comparisons.flatMap((comparison) => [comparison, ...comparison.results]);
+  const ends = lines.flatMap(({ interval, difference }) => interval ?? [difference ?? 0]);
+  const reach = 1.05 * Math.max(0.01, ...ends.map(Math.abs));
+  return comparisons.map((each) => <Pair key={each.candidate.target} comparison={each} reach={reach} />);
 }
 
 function BaselineChoice({ run, targets }: Summary): ReactNode {
@@ -114,11 +115,7 @@ export function Compare(summary: Summary): ReactNode {
   const compared = useQuery("/api/compare", { baseline, candidate: summary.run }, options);
   return (
     <Card title="Comparison" tools={<BaselineChoice {...summary} />}>
-      {baseline && (
-        <Answer to={compared}>
-          {({ comparisons }) => comparisons.map((each) => <Pair key={each.candidate.target} {...each} />)}
-        </Answer>
-      )}
+      {baseline && <Answer to={compared}>{({ comparisons }) => <Pairs comparisons={comparisons} />}</Answer>}
     </Card>
   );
 }

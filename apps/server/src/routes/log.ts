@@ -1,5 +1,7 @@
+import { TenureError } from "@tenure/contracts";
 import { Head, head, JournalPage, journal } from "@tenure/runtime/queries";
 import { choice, count, pageSize, route, text } from "../route.ts";
+import { DatedReport } from "../verifier.ts";
 
 export const LOG_ROUTES = {
   "/api/head": route({
@@ -20,5 +22,15 @@ export const LOG_ROUTES = {
     },
     answer: JournalPage,
     ask: (context, { at, ...query }) => journal(context, query, at),
+  }),
+  "/api/audit": route({
+    summary: "The report of `tenure audit verify`, which may be a recent one: it says when it was made",
+    projection: "log",
+    parameters: {},
+    answer: DatedReport,
+    ask(context, { at }) {
+      if (at) throw new TenureError("input", "An audit is of the whole log as it is now, so it takes no at.");
+      return context.verifier.report(context);
+    },
   }),
 };

@@ -1,0 +1,31 @@
+import { AuditReport, verifyStore } from "@tenure/runtime/audit/trail";
+import type { Context } from "@tenure/runtime/core";
+import * as t from "io-ts";
+
+/** A report stands for this many times as long as it took, so that auditing takes a tenth of the time at most. */
+const REST_PER_MS = 9;
+
+export const DatedReport = t.intersection([AuditReport, t.type({ position: t.string, time: t.string })]);
+export type DatedReport = t.TypeOf<typeof DatedReport>;
+
+/** An audit reads the whole log, so callers share one. */
+export class Verifier {
+  private latest: Promise<DatedReport> | undefined;
+  private standsUntil = 0;
+
+  report(context: Context): Promise<DatedReport> {
+    if (this.latest === undefined || context.clock.elapsed() >= this.standsUntil) this.latest = this.verify(context);
+    return this.latest;
+  }
+
+  private async verify({ log, fleet, clock }: Context): Promise<DatedReport> {
+    const began = clock.elapsed();
+    const when = { position: String(fleet.position), time: new Date(clock.now()).toISOString() };
+    this.standsUntil = Number.POSITIVE_INFINITY;
+    try {
+      return { ...(await verifyStore(log.store)), ...when };
+    } finally {
+      this.standsUntil = clock.elapsed() + REST_PER_MS * (clock.elapsed() - began);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { orThrow } from "@tenure/log";
+import { openSqliteStore } from "@tenure/store-sqlite";
+import { expect, test } from "vitest";
+import { filledStore, HOSTILE, serve } from "../server/serving.fixture.ts";
+import { describeInBrowser, visit } from "../support/browser.ts";
+import { newUser } from "../support/tenure.ts";
+import { reading } from "./reading.fixture.ts";
+
+describeInBrowser("the console", () => {
+  test("a tour of every view, on a store that commands have filled", async () => {
+    const { user, run, job } = await filledStore();
+    const server = await serve(user);
+    const { page, requests, problems } = await visit(server.url);
+    const { text, region, figure, param } = reading(page);
+    const open = (name) => page.getByRole("link", { name, exact: true }).click();
+
+    await text(figure("Busy")).toContain("3 of 4");
+    await text(region("Queue")).toContain("sleep 601");
+
+    // Dragging the cursor back empties the fleet and the queue, and so does the address that it leaves.
+    const cursor = page.getByRole("slider", { name: "Time cursor" });
+    await cursor.hover();
+    await page.mouse.down();
+    await page.mouse.move(10, 300, { steps: 3 });
+    await page.mouse.up();
+    await text(region("Queue")).toContain("Nobody is waiting");
+    await expect.poll(() => param("at")).toMatch(/^\d{4}-.*Z$/);
+    await page.reload();
+    await text(figure("Busy")).toContain("0 of 4");
+    await open("Tasks");
+    await text(region("Latest first")).toContain("No tasks yet");
+    await page.keyboard.press("1");
+    await cursor.press("End");
+    await text(region("Queue")).toContain("sleep 601");
+
+    const bar = page.getByRole("button", { name: /^sleep 601, .* waiting for 2 units/ });
+    await bar.press("Enter");
+    await text(page.getByRole("complementary", { name: "Why" })).toContain("stands in its way on pool[0-2]");
+    await page.keyboard.press("Escape");
+    await expect.poll(() => bar.evaluate((element) => element === document.activeElement)).toBe(true);
+
+    job.child.kill("SIGTERM");
+    await text(figure("Busy")).toContain("2 of 4");
+
+    await open("Runs");
+    await open(run.slice(0, 8));
+    await text(region("Scores")).toMatch(/weak\s+66\.7%\s+54\.\d% to 77\.\d%/);
+    await text(region("Providers")).toContain("1 refusal");
+    await page.getByLabel("Baseline").selectOption({ label: "weak, in this run" });
+    await text(region("Comparison")).toMatch(/\+33\.3[\s\S]*better\s+20 up/);
+    await region("Comparison").getByRole("link", { name: "add/4", exact: true }).click();
+    await text(region("Cases")).toMatch(/weak\s+failed[\s\S]*strong\s+passed/);
+    await page.getByLabel("Outcome").selectOption("failed");
+    await expect.poll(() => region("Cases").locator("tbody tr").count()).toBe(1);
+    await region("Cases").getByRole("link", { name: "add/4" }).click();
+    await text(page.getByRole("complementary", { name: "Case" })).toContain("add/4@weak");
+    await text(region("Prompt")).toContain("3 + 1");
+    await text(region("Response")).toBe(`${HOSTILE} I cannot say.`);
+
+    await open("Tasks");
+    await page.getByLabel("Name, user or id").fill("FINE");
+    await expect.poll(() => page.locator("tbody tr").count()).toBe(1);
+    await page.locator("tbody a").click();
+    await text(region("Steps")).toMatch(/prepare\s+Done[\s\S]*train\s+Pending[\s\S]*on pool\[0-1\]\s+rewound/);
+    await text(region("Output text")).toContain(HOSTILE);
+    await open("See the task as it was");
+    await text(region("Steps")).toMatch(/train\s+Done/);
+
+    await page.getByTitle("Back to live").click();
+    await open("Events");
+    await text(page.getByRole("status")).toContain("The log verifies");
+    await text(page.locator("tbody tr").first()).toMatch(/TaskRewound[\s\S]*verified/);
+
+    expect(problems).toEqual([]);
+    expect(requests.filter((url) => !url.startsWith(server.url))).toEqual([]);
+  });
+
+  test("an empty store, a bad address, a forged record and a server that goes away each say what to do", async () => {
+    const token = "0123456789abcdef";
+    const user = newUser({ TENURE_TOKEN: token });
+    const server = await serve(user);
+    const { page } = await visit(server.url, {
+      colorScheme: "dark",
+      httpCredentials: { username: "", password: token },
+    });
+    const { text, region } = reading(page);
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
+    await text(region("Timeline")).toContain("tenure island add NAME --units N");
+    expect(await background()).toBe("rgb(16, 20, 25)");
+    await page.getByRole("button", { name: "Use the light theme" }).click();
+
+    await page.goto(`${server.url}/runs/nothing`);
+    await text(page.getByRole("alert")).toContain('has an id that starts with "nothing"');
+    expect(await background()).toBe("rgb(246, 247, 249)");
+
+    const store = await orThrow(openSqliteStore(join(user.home, "log.db")));
+    await orThrow(
+      store.append("task-forged", -1, [{ id: randomUUID(), type: "TaskSubmitted", text: HOSTILE, signature: "" }]),
+    );
+    await store.close();
+    await page.getByRole("link", { name: "Log" }).click();
+    await text(page.getByRole("alert")).toContain("1 problem in 2 records");
+    await page.getByRole("link", { name: "Show it" }).click();
+    await text(region("Data")).toBe(HOSTILE);
+
+    server.child.kill("SIGKILL");
+    await text(page.getByRole("status")).toContain("Is tenure serve still running?");
+    await text(region("Latest first")).toContain("StoreFounded");
+  });
+
+  test("of 512 units, only those in sight are drawn", async () => {
+    const user = newUser();
+    await user.ok("island", "add", "slots", "--units", "512");
+    const { page } = await visit((await serve(user)).url);
+    const { text, figure } = reading(page);
+    const rows = page.locator(".line");
+
+    await text(figure("Free")).toContain("512 of 512");
+    expect(await rows.count()).toBeLessThan(120);
+    await page.locator(".timeline").evaluate((element) => element.scrollTo(0, element.scrollHeight));
+    await text(rows.last()).toBe("511");
+    expect(await rows.count()).toBeLessThan(120);
+  });
+});
