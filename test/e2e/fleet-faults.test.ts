@@ -1,13 +1,10 @@
 import { expect, test } from "vitest";
-import { newFaultyFleet, SOON_MISSED, until } from "./fleet.fixture.ts";
+import { detach, newFaultyFleet, SOON_MISSED, until } from "./fleet.fixture.ts";
 
-test("on the minority side a step waits and never starts, and holds nobody up", async () => {
+test("a waiter on the minority side never starts and holds nobody up, and runs after the partition", async () => {
   const fleet = await newFaultyFleet({ nodes: 3 });
   await fleet.host("gpu1");
-  const [ann, bob] = [
-    await fleet.member("ann", { ...SOON_MISSED, TENURE_STORE_TIMEOUT: "2s" }),
-    await fleet.member("bob"),
-  ];
+  const [ann, bob] = [await fleet.member("ann", SOON_MISSED), await fleet.member("bob")];
   const first = bob.job(`echo started; ${until("go")}`);
   await first.shows("started");
   const cutOff = ann.job("echo ann >> runs");
@@ -20,7 +17,6 @@ test("on the minority side a step waits and never starts, and holds nobody up", 
   expect((await fleet.status()).waiting).toEqual([]);
   fleet.touch("go");
   expect((await bob.job("echo bob >> runs").done).code).toBe(0);
-  await cutOff.shows("waiting: the store is not taking writes");
   expect(fleet.read("runs")).toBe("bob\n");
   expect(await fleet.claims()).toEqual([]);
 
@@ -70,6 +66,7 @@ test("a worker that is cut off keeps its job, whose claim is stranded and grante
   const rival = bob.job("echo bob >> runs");
   await expect.poll(fleet.claims).toEqual(["gpu1 stranded"]);
   await rival.shows("waiting");
+  await job.shows("gpu1 is silent. The job may still be running");
   const [stranded] = await fleet.events("ClaimStranded");
   expect(stranded.why).toMatch(/^gpu1 is silent: pid \d+ .* has sent no pulse for .* \(its last was at 2/);
   await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toMatch(/^host down: its worker is silent/);
@@ -119,4 +116,25 @@ test("a healthy job survives a store that is away for longer than anyone's patie
   fleet.touch("go");
   expect((await job.done).code).toBe(0);
   expect(await fleet.events("ClaimStranded")).toEqual([]);
+});
+
+test("a worker whose leader is deposed says that its step waits, and runs it once after the partition", async () => {
+  const fleet = await newFaultyFleet({ nodes: 3 });
+  const gpu1 = await fleet.host("gpu1", { env: { TENURE_STORE_TIMEOUT: "2s" } });
+  const ann = await fleet.member("ann");
+  const committing = fleet.standIn.faults.holdAcknowledgement({ type: "ClaimCommitted" });
+  const task = await detach(ann, [{ name: "only", run: "echo once >> runs", needs: {} }]);
+
+  await committing.struck;
+  gpu1.link.reachOnly([0], "reset");
+  fleet.standIn.isolate(0);
+  await gpu1.worker.shows("waiting: the store is not taking writes");
+  expect(fleet.read("runs")).toBeUndefined();
+
+  fleet.standIn.rejoin();
+  gpu1.link.heal();
+  committing.release();
+  await expect.poll(() => fleet.statusOf(task)).toBe("Done");
+  expect(fleet.read("runs")).toBe("once\n");
+  await expect.poll(fleet.claims).toEqual([]);
 });

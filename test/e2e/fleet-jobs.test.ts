@@ -1,7 +1,9 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
+import { announceThisHost } from "@tenure/runtime/claims";
+import { driveStep, runMembers, startTask } from "@tenure/runtime/steps";
 import { expect, test } from "vitest";
-import { newFleet, until } from "./fleet.fixture.ts";
+import { newFleet, openAs, until } from "./fleet.fixture.ts";
 
 test("a command runs on another host, and its output, exit code and signals travel through the log", async () => {
   const fleet = await newFleet();
@@ -76,4 +78,31 @@ test("a host has one worker, and one that follows a crash settles the job and do
   expect(await job.done).toMatchObject({ code: 125, stderr: expect.stringContaining("the worker on gpu1 stopped") });
   expect(fleet.read("runs")).toBe("once\n");
   expect(await fleet.claims()).toEqual([]);
+});
+
+test("a claim that its live holder's pulses leave out is reaped by its host", async () => {
+  const fleet = await newFleet();
+  await fleet.host("gpu1");
+  const ann = await openAs(await fleet.member("ann", { TENURE_PATIENCE: "4s" }));
+  const chain = await startTask(ann, { kind: "command", name: "job", cwd: "/", steps: [{ name: "run", needs: {} }] });
+  expect(await driveStep(chain, ann.claims)).toMatchObject({ kind: "running" });
+
+  ann.pulses.claims.clear();
+  await expect.poll(fleet.claims).toEqual([]);
+  expect(await fleet.events("ClaimReaped")).toMatchObject([
+    { evidence: expect.stringContaining("no longer lists it") },
+  ]);
+});
+
+test("a worker starts no job for a key that its host does not admit, even under a claim", async () => {
+  const fleet = await newFleet();
+  const gpu1 = await fleet.host("gpu1");
+  const ann = await openAs(await fleet.member("ann"));
+  const chain = await startTask(ann, { kind: "command", name: "job", cwd: "/", steps: [{ name: "run", needs: {} }] });
+  const { placements } = await driveStep(chain, ann.claims);
+  await announceThisHost(await openAs(gpu1), { admits: [gpu1.key] });
+
+  const job = { command: ["touch", "ran"], cwd: fleet.shared, output: "inherit" };
+  await expect(runMembers(ann, job, placements, ann.log.closed)).rejects.toThrow("this host does not admit key");
+  expect(fleet.read("ran")).toBeUndefined();
 });

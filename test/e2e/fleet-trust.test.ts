@@ -5,7 +5,7 @@ import { enrolKey, revokeKey } from "@tenure/runtime/fleet";
 import { expect, test } from "vitest";
 import { freshStoreUrl, startStandIn } from "../esdb/index.ts";
 import { newUser } from "../support/tenure.ts";
-import { detach, newFleet, openAs } from "./fleet.fixture.ts";
+import { detach, newFleet, openAs, until } from "./fleet.fixture.ts";
 
 const failsWith = (code, text) => ({ code, stderr: expect.stringContaining(text) });
 
@@ -71,6 +71,11 @@ test("a worker runs nothing of a key that was revoked or is not admitted, though
   await worker.shows("is not for this worker: this host does not admit");
   expect([await fleet.statusOf(ofBob), await fleet.statusOf(ofEve)]).toEqual(["Submitted", "Submitted"]);
   expect(fleet.read("runs")).toBe("ann\n");
+
+  const running = await detach(people[0], [{ name: "only", run: `echo > started; ${until("never")}` }]);
+  await expect.poll(() => fleet.read("started")).toBeDefined();
+  await revokeKey(fleet.admin.log, "ann", "left too");
+  await expect.poll(() => fleet.statusOf(running)).toBe("Cancelled");
 });
 
 test("on SQLite a worker runs its own user's tasks, and others' only if they are enrolled and it is asked to", async () => {

@@ -63,7 +63,11 @@ export class LogClaimPipeline implements ClaimPipeline {
         if (!result)
           throw new TenureError("incomplete", `${claim} will be released when the store takes writes again.`);
         if (result.kind === "stranded") {
-          throw new TenureError("failed", `${claim} is stranded: ${result.why}. End them, then run \`tenure reap\`.`);
+          const remedy =
+            placement.host === this.context.machine.self.host
+              ? "End them, then run `tenure reap`."
+              : `The worker on ${placement.host} frees it once it has seen the job gone.`;
+          throw new TenureError("failed", `${claim} is stranded: ${result.why}. ${remedy}`);
         }
       });
       await Promise.all(releases).finally(() => this.watch.released(placements));

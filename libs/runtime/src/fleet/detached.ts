@@ -1,6 +1,15 @@
 import { couldEverFit, sitesOf } from "@tenure/claims";
 import { sameProcess, shortId } from "@tenure/contracts";
-import { awaitsWorker, disown, failStep, type Task, type TaskCommand, takeOver } from "@tenure/workflow";
+import {
+  awaitsWorker,
+  cancel,
+  disown,
+  failStep,
+  orphan,
+  type Task,
+  type TaskCommand,
+  takeOver,
+} from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { changeTask, fleetOf, liveTasks } from "../core/index.ts";
 import { ownTask, type TaskChain, tenancyOf } from "../steps/index.ts";
@@ -50,15 +59,24 @@ export class DetachedTasks {
     }
   }
 
-  /** A task that is not running a step goes back to the workers at once. */
-  async handBack(): Promise<void> {
-    const { fleet, machine } = this.context;
-    for (const [id, task] of liveTasks(fleet)) {
-      const isOwn = task.detached && task.owner && sameProcess(task.owner.process, machine.self);
-      if (isOwn && task.status !== "Running" && task.debts.length === 0) {
-        await changeTask(this.context, id, disown(tenancyOf(task)));
-      }
-    }
+  /** Gives up the tasks that this worker owns and should not keep. */
+  async letGo(isDraining: boolean): Promise<void> {
+    const { context } = this;
+    const partings = liveTasks(context.fleet).flatMap(([id, task]) => {
+      const isOwn = task.detached && task.owner && sameProcess(task.owner.process, context.machine.self);
+      const command = isOwn && this.partingFrom(id, task, isDraining);
+      return command ? [changeTask(context, id, command)] : [];
+    });
+    await Promise.all(partings);
+  }
+
+  private partingFrom(id: string, task: Task, isDraining: boolean): TaskCommand | undefined {
+    const objection = whyNotTask(this.context, this.hosting, task);
+    if (objection) return cancel(`its worker ended it, because ${objection}`);
+    // Its driver failed, or the store confirmed too late that the task was this worker's.
+    if (!this.errands.has(id))
+      return orphan(task.term, `the worker on ${this.context.machine.self.host} lost track of it`);
+    return isDraining && task.status !== "Running" && task.debts.length === 0 ? disown(tenancyOf(task)) : undefined;
   }
 
   /** Gives a head start to workers that have the task's folder, and among them to those that have its units. */

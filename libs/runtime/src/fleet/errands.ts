@@ -13,7 +13,11 @@ export class Errands {
     return this.underWay.size;
   }
 
-  /** A failure is reported once, however often the same errand repeats it. Anything but a `TenureError` is a fault. */
+  has(name: string): boolean {
+    return this.underWay.has(name);
+  }
+
+  /** A failure is reported once, however often the same errand repeats it. None ends the worker and its other jobs. */
   start(name: string, work: () => Promise<unknown>): void {
     if (this.underWay.has(name)) return;
     this.underWay.add(name);
@@ -26,9 +30,10 @@ export class Errands {
   }
 
   private failed(name: string, error: unknown): void {
-    if (!(error instanceof TenureError)) throw error;
-    if (this.lastProblems.get(name) !== error.message) this.report(error.message);
+    const problem =
+      error instanceof TenureError ? error.message : `a fault in Tenure: ${(error as Error)?.stack ?? error}`;
+    if (this.lastProblems.get(name) !== problem) this.report(problem);
     if (this.lastProblems.size >= MAX_REMEMBERED_PROBLEMS) this.lastProblems.clear();
-    this.lastProblems.set(name, error.message);
+    this.lastProblems.set(name, problem);
   }
 }

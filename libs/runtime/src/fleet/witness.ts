@@ -58,13 +58,14 @@ const holderConcerns = ({ fleet, machine }: Context): Concern[] =>
 /** The owners of tasks that wait for units, or whose units have been taken back. Others need not pulse at all. */
 function ownerConcerns(context: Context, { patienceMs }: Timing): Concern[] {
   const claimed = new Set(liveClaims(context.fleet).map(({ claim }) => claim.claim));
-  return liveTasks(context.fleet).flatMap(([id, { owner, status, silent, term, placements }]): Concern[] => {
+  return liveTasks(context.fleet).flatMap(([id, { owner, arrival, silent, term, placements }]): Concern[] => {
     const hasLostUnits = placements.length > 0 && !placements.some(({ claim }) => claimed.has(claim));
-    if (!owner || !(status === "Waiting" || hasLostUnits)) return [];
+    const isQueued = arrival !== undefined;
+    if (!owner || !(isQueued || hasLostUnits)) return [];
     async function onSilence(silence: string, { quietMs }: Hearing): Promise<void> {
       const evidence = `its owner is silent: ${silence}`;
       if (quietMs >= PATIENCES_TO_ORPHAN * patienceMs) await changeTask(context, id, orphan(term, evidence));
-      else if (status === "Waiting" && !silent) await changeTask(context, id, reportSilentOwner(term, evidence));
+      else if (isQueued && !silent) await changeTask(context, id, reportSilentOwner(term, evidence));
     }
     return [{ speaker: owner, sign: id, onSilence }];
   });

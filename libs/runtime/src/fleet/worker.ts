@@ -1,5 +1,5 @@
 import { dispatchAggregate, hostAggregate } from "@tenure/claims";
-import { shortId } from "@tenure/contracts";
+import { shortId, TenureError } from "@tenure/contracts";
 import { fleetNews, liveClaims, scoped, within } from "../core/index.ts";
 import { monitorGpus } from "../gpus/index.ts";
 import type { WorkflowContext } from "../workflows/index.ts";
@@ -41,16 +41,26 @@ class Worker {
     await takePost(context, options.profile);
     context.pulses.start();
     options.report(`the worker of ${context.machine.self.host} is ready`);
+    const roundMs = Math.min(ROUND_MS, context.pulses.timing.periodMs);
     await scoped(context.log.closed, async (signal) => {
       this.chores.start("gpus", () => monitorGpus(context, signal));
       while (!signal.aborted) {
         this.round(signal);
         if (this.isFinished()) return;
-        await context.clock.sleep(Math.min(ROUND_MS, context.pulses.timing.periodMs), signal);
+        await context.clock.sleep(roundMs, this.isDraining ? signal : options.drain);
       }
     });
-    if (isWorker(context)) await leavePost(context);
-    else options.report("another worker has taken this host over");
+    await this.leave();
+  }
+
+  /** Without the store's word the others learn it from the silence, so the worker has still stopped well. */
+  private async leave(): Promise<void> {
+    const { context, options } = this;
+    if (!isWorker(context)) return options.report("another worker has taken this host over");
+    await leavePost(context).catch((error) => {
+      if (!(error instanceof TenureError)) throw error;
+      options.report(`stopped, but could not announce it: ${error.message}`);
+    });
   }
 
   private get isDraining(): boolean {
@@ -60,8 +70,8 @@ class Worker {
   /** Starts whatever the fleet, as last read, calls for. */
   private round(signal: AbortSignal): void {
     this.chores.start("follow", () => this.follow(signal));
-    if (this.isDraining) this.chores.start("hand back", () => this.tasks.handBack());
-    else this.tasks.takeWhatWaits();
+    this.chores.start("let go", () => this.tasks.letGo(this.isDraining));
+    if (!this.isDraining) this.tasks.takeWhatWaits();
     if (!isWorker(this.context)) return;
     this.chores.start("announce", () => this.keepAnnounced());
     this.chores.start("sweep", () => this.sweep());

@@ -27,6 +27,8 @@ export interface Job extends JobSpec {
   onStart?(guard: Guard): void;
   /** Called in place of `onStart` for a job on another host, once its worker has taken it. */
   onRemoteStart?(job: RemoteStart): void;
+  /** Called when the host of a job that may be running falls silent. */
+  onRemoteSilence?(host: string): void;
   /** Has the worker of a job on another host choose a free port, for `{{port}}` in the command. */
   readonly listens?: boolean | undefined;
   /** Takes, in place of `output`, what the worker of a job on another host writes to `output-<task>`. */

@@ -25,6 +25,7 @@ const STOP_PATIENCE_MS = 20_000;
 class RemoteJob {
   private readonly id: string;
   private wasTaken = false;
+  private wasSilent = false;
 
   constructor(
     private readonly context: Context,
@@ -73,6 +74,8 @@ class RemoteJob {
         if (!job) return "ended";
         this.noteStart(job);
         const server = fleet.peek(hostAggregate, host);
+        if (job.takenBy && server?.silent && !this.wasSilent) this.job.onRemoteSilence?.(host);
+        this.wasSilent = server?.silent === true;
         return !job.takenBy && (server?.silent || !workerOf(server)) ? "unserved" : undefined;
       });
       if (news !== "unserved") return news && this.end(signal);

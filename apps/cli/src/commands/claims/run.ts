@@ -58,6 +58,7 @@ export async function inForeground(
         if (!flags.quiet) say(`running on ${host}`);
         for (const name of ["SIGUSR1", "SIGUSR2"] as const) process.on(name, () => signal(name));
       },
+      onRemoteSilence: (host) => say(`${host} is silent. The job may still be running, so it keeps its units`),
       onRemoteOutput: (chunk) => process.stdout.write(chunk),
     };
     const result = await withRuntime(flags, (runtime) => launch(runtime, job, options));
