@@ -163,7 +163,7 @@ describe("verify", () => {
   ])("an export's own lines are checked: %s", async ([code, change]) => {
     const { store, signer } = await busyWorld();
     const { problems } = await verifyFile(edit(await exported(store, signer), change));
-    expect(problems.map((problem) => problem.code)).toContain(code);
+    expect(problems[0].code).toBe(code);
   });
 
   test("an export may be saved with a byte-order mark, CRLF and empty lines", async () => {

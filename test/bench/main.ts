@@ -7,6 +7,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   evals: () => import("./evals.ts"),
   queue: () => import("./queue.ts"),
   claims: () => import("./claims.ts"),
+  audit: () => import("./audit.ts"),
   handover: () => import("./handover.ts"),
 };
 

@@ -31,7 +31,7 @@ export class Frame {
   private async faultIn({ records, value }: Digest): Promise<string | undefined> {
     const { checkpoint } = this;
     if (!checkpoint) return "The file is cut short: it lacks the checkpoint that ends an export.";
-    if (!(await isAuthentic(checkpoint))) return "The signature of the export's closing checkpoint does not verify.";
+    if (!(await isAuthentic(checkpoint))) return "The export's last line was changed after it was signed.";
     if (checkpoint.records !== records) {
       return `The export was written with ${plural(checkpoint.records, "record")}, and the file has ${records}.`;
     }

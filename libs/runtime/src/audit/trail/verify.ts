@@ -38,7 +38,7 @@ const attestationOf = (trust: Trust, { key, time, records }: Checkpoint): Attest
 async function watchesOn(auditor: Auditor, checkpoints: readonly Checkpoint[]): Promise<CheckpointWatch[]> {
   const watches: CheckpointWatch[] = [];
   for (const checkpoint of checkpoints) {
-    const message = `The signature of the checkpoint of ${checkpoint.time} does not verify.`;
+    const message = `The checkpoint of ${checkpoint.time} was changed after it was signed. Use it as it was written.`;
     if (await isAuthentic(checkpoint)) watches.push(new CheckpointWatch(checkpoint, auditor));
     else auditor.report({ code: "bad-checkpoint", message });
   }
@@ -63,7 +63,7 @@ async function audit(read: Source, { checkpoints = [], signer }: VerifyOptions):
     return {
       ok: problemCount === 0,
       events: digest.records,
-      problems: problems.toSorted((a, b) => Number(a.position ?? Infinity) - Number(b.position ?? Infinity) || 0),
+      problems,
       problemCount,
       streams: auditor.streams,
       claims: auditor.exclusion.commits,
