@@ -36,6 +36,18 @@ async function costOfModuleRun(cases: number): ReturnType<typeof costOf> {
   return costOf(home, COMMAND, "eval", "suite.json", "-j", `${IN_FLIGHT}`);
 }
 
+/** A command that runs out of heap fails the benchmark. */
+async function* largeAnswers(): ReturnType<Benchmark> {
+  const home = newHome();
+  writeFileSync(join(home.folder, "target.mjs"), 'export default () => "ok" + " ".repeat(500_000);');
+  writeSuite(home, questions(2000), { name: "wordy", module: "target.mjs" });
+  for (const command of ["eval suite.json", "report last --out cases.jsonl", "audit export --out log.jsonl"]) {
+    const { peakMB } = await costOf(home, "--max-old-space-size=256", COMMAND, ...command.split(" "));
+    const work = `Peak memory of \`${command}\` for 2,000 answers of 500 KB, with a 256 MB heap`;
+    yield { work, unit: "MB", value: peakMB, baseline: { name: "the answers", value: 1000 } };
+  }
+}
+
 export const benchmark: Benchmark = async function* () {
   using provider = await startProvider({ replyMs: 0 });
   const home = newHome();
@@ -47,6 +59,8 @@ export const benchmark: Benchmark = async function* () {
   }
   const baseline = { name: "a bare fetch loop", value: median(bare) };
   yield { work: "CPU for 10,000 cases against an instant server", unit: "s", value: median(ours), baseline };
+
+  yield* largeAnswers();
 
   const [tenth, whole] = [await costOfModuleRun(100_000), await costOfModuleRun(1_000_000)];
   yield {

@@ -117,6 +117,9 @@ describe("a run", () => {
       ...{ "too long": "failed 1", stalls: "errored 2", "cut off": "errored 2", "upsets the scorer": "errored 1" },
     });
 
+    expect(run.stderr.match(/the first failed call/g)).toHaveLength(1);
+    expect(await user.ok("report", "last")).toMatch(/^m, 1 case: HTTP 400: The prompt is too long\.$/m);
+
     const callsBefore = server.requests.length;
     scripts.stalls = scripts["cut off"] = () => "ok";
     user.write("scorer.mjs", "export default () => true;");
@@ -349,14 +352,14 @@ describe("large answers", () => {
 });
 
 it("runs and reports answers that together are twice the heap", async () => {
-  const user = newUser({ NODE_OPTIONS: "--max-old-space-size=80" });
+  const user = newUser({ NODE_OPTIONS: "--max-old-space-size=56" });
   user.write("wordy.mjs", 'export default ({ fields }) => "word ".repeat(100_000) + fields.expected;');
   const suite = writeSuite(user, {
-    rows: numbers(330),
+    rows: numbers(224),
     scorers: [{ type: "contains" }],
     targets: [{ name: "m", module: "wordy.mjs" }],
   });
-  expect(await summarised(user, "eval", suite)).toMatchObject({ code: 0, totals: { passed: 330 } });
+  expect(await summarised(user, "eval", suite)).toMatchObject({ code: 0, totals: { passed: 224 } });
   await user.ok("report", "last", "--out", "cases.jsonl");
-  expect(statSync(join(user.folder, "cases.jsonl")).size).toBeGreaterThan(330 * 500_000);
+  expect(statSync(join(user.folder, "cases.jsonl")).size).toBeGreaterThan(224 * 500_000);
 });

@@ -84,7 +84,7 @@ describe.skipIf(!existsSync(SOLUTIONS))("GSM8K on four served models (needs ../s
     let calls = 0;
     for (const [index, moment] of moments.entries()) {
       const running = user.start("eval", ...(index === 0 ? ["suite.json"] : ["--resume", "last"]));
-      await running.shows(/run \w+:/);
+      await running.shows(/run \w+[:,]/);
       await expect
         .poll(() => statSync(join(user.folder, "trace.jsonl")).size, { interval: 3 })
         .toBeGreaterThan(moment * bytesPerCall);
@@ -111,22 +111,22 @@ describe.skipIf(!existsSync(SOLUTIONS))("GSM8K on four served models (needs ../s
 describe("a served target", () => {
   const ours = (more = {}) => served("ours", "data.jsonl", "expected", more);
 
-  it("is started again when it dies, under the same claim, and no case pays for that", async () => {
-    const user = await userWithIsland("dies-once");
-    const run = await summarised(
-      user,
-      "eval",
-      writeSuite(user, { targets: [ours()], concurrency: { baseBackoff: "1s" } }),
-    );
+  it.each([
+    ["dies-once", "exited with code 7"],
+    ["sickens-once", "was not ready at /health within 3s: it answers HTTP 503"],
+  ])("that %s is started again under the same claim, and no case pays for that", async (fault, cause) => {
+    const user = await userWithIsland(fault);
+    const suite = writeSuite(user, { targets: [ours(fault === "dies-once" ? {} : { readyTimeout: "3s" })] });
+    const run = await summarised(user, "eval", suite, "--max-retries", "0", "-j", "1");
     expect(run).toMatchObject({ code: 0, totals: { passed: 10 } });
-    expect(run.stderr).toContain("ours: its server exited with code 7. Starting it again.");
+    expect(run.stderr).toContain(`ours: its server ${cause}. Starting it again.`);
     expect(startsIn(user).map(({ claim }) => claim)).toEqual(Array(2).fill((await rowsOf(user))[0].claim));
     await expectNothingHeld(user);
   });
 
   it("is given up after three restarts, with its cases left to resume", async () => {
     const user = await userWithIsland("always-dies");
-    const suite = writeSuite(user, { rows: numbers(40), targets: [ours()], concurrency: { baseBackoff: "1s" } });
+    const suite = writeSuite(user, { rows: numbers(40), targets: [ours()] });
     const run = await summarised(user, "eval", suite, "-j", "1");
     expect(run).toMatchObject({ code: 3, totals: { passed: 12, errored: 0, pending: 28 } });
     expect(run.targets[0].note).toMatch(/exited with code 7 after 3 restarts/);

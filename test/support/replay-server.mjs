@@ -1,6 +1,6 @@
 // A model server for `serve` targets, which answers each question with what a file says one model answered.
 // Usage: node replay-server.mjs PORT FILE FIELD. It logs each start and each call to REPLAY_TRACE, as a JSON line.
-// REPLAY_FAULT is one of: dies-once, always-dies, never-ready, crashes-at-start, stubborn-child.
+// REPLAY_FAULT is one of: dies-once, sickens-once, always-dies, never-ready, crashes-at-start, stubborn-child.
 import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -32,10 +32,12 @@ const dies = REPLAY_FAULT === "always-dies" || (REPLAY_FAULT === "dies-once" && 
 let calls = 0;
 
 createServer(async (request, response) => {
-  if (request.method === "GET") return response.writeHead(REPLAY_FAULT === "never-ready" ? 503 : 200).end();
+  const isSick = REPLAY_FAULT === "sickens-once" && isFirstStart && calls >= CALLS_BEFORE_DYING;
+  if (isSick || REPLAY_FAULT === "never-ready") return response.writeHead(503).end();
+  if (request.method === "GET") return response.end();
   const body = await json(request).catch(() => undefined);
   if (body === undefined) return response.destroy();
-  if (dies && ++calls > CALLS_BEFORE_DYING) process.exit(7);
+  if (++calls > CALLS_BEFORE_DYING && dies) process.exit(7);
   const question = body.messages.at(-1).content;
   const content = answers.get(question);
   trace({ asked: question.length });

@@ -41,7 +41,14 @@ export const Result = struct(
 export type Result = t.TypeOf<typeof Result>;
 
 /** One target over the whole run, which is what the threshold applies to. `note` says why it was skipped or stopped. */
-export const TargetResult = struct({ target: t.string, ...counts, passRate }, { note: t.string });
+export const TargetResult = struct(
+  { target: t.string, ...counts, passRate },
+  {
+    note: t.string,
+    /** The commonest errors of its errored and failed cases. */
+    errors: t.readonlyArray(t.type({ message: t.string, cases: Count })),
+  },
+);
 export type TargetResult = t.TypeOf<typeof TargetResult>;
 
 /** `incomplete` has errored or pending cases, and can be resumed. */

@@ -1,5 +1,6 @@
 import { type Cluster, Distribution, passAtK, passRateInterval } from "../statistics/index.ts";
 import type { Fields } from "../suite/index.ts";
+import { ErrorCounts } from "./errors.ts";
 import { entryOf, groupId } from "./grouping.ts";
 import type { CaseRow } from "./row.ts";
 import type { Result, Summary, TargetResult, Totals } from "./summary.ts";
@@ -16,7 +17,8 @@ export interface PlannedGroup {
 
 /** All that a tally reads of a case. */
 export type CountedCase = Pick<CaseRow, "eval" | "sample" | "target" | "params" | "outcome" | "aggregate"> &
-  Pick<CaseRow, "usage" | "costUsd" | "judgeCostUsd" | "latencyMs">;
+  Pick<CaseRow, "usage" | "costUsd" | "judgeCostUsd" | "latencyMs"> &
+  Partial<Pick<CaseRow, "error">>;
 
 /** Why a target was skipped or stopped. The unsettled cases of a skipped one count as skipped, not pending. */
 export interface TargetNote {
@@ -115,6 +117,7 @@ class GroupTally {
 /** Counts case rows into a summary, keeping none of them. Give it each case once, with its latest outcome. */
 export class Tally {
   readonly #groups = new Map<string, GroupTally>();
+  readonly #errors = new Map<string, ErrorCounts>();
 
   /** Results come in the order of `plan`. */
   constructor(plan: Iterable<PlannedGroup>) {
@@ -126,6 +129,7 @@ export class Tally {
     const { target, params } = row;
     const unplanned = (): GroupTally => new GroupTally({ eval: row.eval, target, params, cases: 0, trials: 1 });
     entryOf(this.#groups, groupId([row.eval, target], params), unplanned).add(row);
+    if (row.error) entryOf(this.#errors, target, () => new ErrorCounts()).add(row.error);
   }
 
   /** It may be asked at any time. The status is never `running`, which only the caller can know. */
@@ -136,7 +140,14 @@ export class Tally {
     const targets = [...byTarget].map(([target, own]): TargetResult => {
       const totals = sumTotals(own);
       const note = notes.get(target)?.note;
-      return { target, ...totals, passRate: rateOf(totals), ...(note !== undefined && { note }) };
+      const errors = this.#errors.get(target)?.commonest();
+      return {
+        target,
+        ...totals,
+        passRate: rateOf(totals),
+        ...(note !== undefined && { note }),
+        ...(errors && { errors }),
+      };
     });
     const totals = sumTotals(results);
     return { run, status: totals.errored + totals.pending > 0 ? "incomplete" : "complete", totals, results, targets };

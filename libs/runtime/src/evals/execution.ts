@@ -62,6 +62,8 @@ export class Execution implements Overseer {
   private readonly halting = new AbortController();
   private readonly budget: Budget;
   private readonly limits = new Map<string, ProviderLimit>();
+  /** Providers whose first failure has been told, since retries would hide a wrong address for minutes. */
+  private readonly troubled = new Set<string>();
   /** Calls that have ended, and whose results the store has yet to acknowledge. */
   private backlog = 0;
 
@@ -143,6 +145,10 @@ export class Execution implements Overseer {
     if (E.isRight(result)) this.budget.pay(result.right.reply?.costUsd);
     else if (result.left.kind !== "subject") {
       const { kind, message } = result.left;
+      if (kind === "infrastructure" && !this.troubled.has(provider)) {
+        this.troubled.add(provider);
+        this.notify(`the first failed call to ${provider}: ${message}`);
+      }
       this.recorder.note({ type: "AttemptFailed", data: { term, key, provider, attempt: number, kind, message } });
     }
     if (!differs(now, this.limits.get(provider))) return;

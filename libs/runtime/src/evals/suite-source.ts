@@ -12,13 +12,14 @@ import type { Execution, RunOptions } from "./execution.ts";
 import { anyDue, type CaseWork, type Feeding, type Findings, feed, hasResponse, outcomeOfFailure } from "./feed.ts";
 import { Grader, type Line } from "./grader.ts";
 import { type Recording, readRecording } from "./recording.ts";
-import { refuseUnservable, type ServedTarget, serve } from "./serve.ts";
+import { refuseUnservable, serve } from "./serve.ts";
+import type { ServedTarget } from "./server.ts";
 import { rightOf, type Source, skipOrStop } from "./source.ts";
 import { allOf } from "./window.ts";
 
 const isServed = (spec: TargetSpec): spec is ServedTarget => spec.kind === "api" && spec.serve !== undefined;
 
-const needsCall = (standing: Standing): boolean => !hasResponse(standing);
+const lacksResponse = (standing: Standing): boolean => !hasResponse(standing);
 
 interface Parts {
   readonly suite: Suite;
@@ -29,7 +30,7 @@ interface Parts {
 }
 
 /** Flags that will not do all that they seem to. */
-function* caveatsOf({ suite, recording }: Parts, { maxCostUsd, concurrency }: RunOptions): Generator<string> {
+function* warningsAbout({ suite, recording }: Parts, { maxCostUsd, concurrency }: RunOptions): Generator<string> {
   const called = [...(recording ? [] : suite.targets), ...suite.judges].filter(({ kind }) => kind !== "recorded");
   const unpriced = called.filter((spec) => spec.price === undefined && !isServed(spec)).map(({ name }) => name);
   if (maxCostUsd !== undefined && unpriced.length > 0) {
@@ -56,7 +57,7 @@ class SuiteRun {
   async run(): Promise<void> {
     const { targets, judges } = this.parts.suite;
     const { env } = this.execution.setting.runtime;
-    for (const caveat of caveatsOf(this.parts, this.execution.setting.options)) this.execution.notify(caveat);
+    for (const warning of warningsAbout(this.parts, this.execution.setting.options)) this.execution.notify(warning);
     for (const spec of judges) {
       const reason = missingKey(spec, env);
       if (reason !== undefined) this.execution.notify(`the judge ${spec.name} cannot score: ${reason}`);
@@ -76,22 +77,35 @@ class SuiteRun {
   private async runTarget(spec: TargetSpec): Promise<void> {
     const { execution } = this;
     const { name } = spec;
-    const { recording, opened } = this.parts;
+    const { recording } = this.parts;
     const absence = recording ? recording.whySkipped(name) : missingKey(spec, execution.setting.runtime.env);
-    const isCallable = absence === undefined && (recording || opened.has(spec));
-    if (!isCallable) await this.feed(name, undefined, hasResponse);
-    if (!isCallable && !anyDue(execution, name, needsCall)) return;
-    if (absence !== undefined) return skipOrStop(execution, name, absence);
-
-    const line = this.lineTo(spec);
-    if (isCallable) await this.feed(name, line);
-    const stopped = isCallable
-      ? line?.channel.lane.stopped
-      : await serve(execution, spec as ServedTarget, async (served) => {
-          await this.feed(name, served, needsCall);
-          return !anyDue(execution, name, needsCall);
-        });
+    if (absence !== undefined) {
+      if (await this.needsCalls(name)) skipOrStop(execution, name, absence);
+      return;
+    }
+    const stopped = isServed(spec) && !recording ? await this.runServed(spec) : await this.runDirectly(spec);
     if (stopped !== undefined) execution.stopTarget(name, stopped);
+  }
+
+  /** Scores the responses that are already recorded, and says whether any case is left. */
+  private async needsCalls(target: string): Promise<boolean> {
+    await this.feed(target, undefined, hasResponse);
+    return anyDue(this.execution, target, lacksResponse);
+  }
+
+  /** Gives the reason if the target stopped early, as `runServed` does. */
+  private async runDirectly(spec: TargetSpec): Promise<string | undefined> {
+    const line = this.lineTo(spec);
+    await this.feed(spec.name, line);
+    return line?.channel.lane.stopped;
+  }
+
+  private async runServed(spec: ServedTarget): Promise<string | undefined> {
+    if (!(await this.needsCalls(spec.name))) return undefined;
+    return serve(this.execution, spec, async (line) => {
+      await this.feed(spec.name, line, lacksResponse);
+      return !anyDue(this.execution, spec.name, lacksResponse);
+    });
   }
 
   private async runServedJudge(spec: ServedTarget): Promise<void> {

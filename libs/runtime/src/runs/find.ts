@@ -1,10 +1,10 @@
-import { shortId } from "@tenure/contracts";
+import { printable, shortId } from "@tenure/contracts";
 import type { Plan } from "@tenure/evals/plan";
 import type { RunStatus } from "@tenure/evals/results";
 import { countsOf, type Run, whatIsLeft } from "@tenure/evals/runs";
 import type { Moment } from "@tenure/log";
 import { isFinal, type Task } from "@tenure/workflow";
-import { type Context, fleetAt, resolveId, UnknownId } from "../core/index.ts";
+import { type Context, fleetAt, resolveId, tasksOf, UnknownId } from "../core/index.ts";
 import { RunStream } from "./stream.ts";
 
 /** A run as of one moment. */
@@ -36,7 +36,14 @@ export async function readRun(context: Context, id: string, task: Task, at?: Mom
 
 /** Finds a run by its id, a unique prefix of it, or `last`. */
 export async function findRun(context: Context, typed: string, at?: Moment): Promise<FoundRun> {
-  const { id, task } = resolveId(await fleetAt(context, at), context.log.key, typed, ["task"]);
+  const view = await fleetAt(context, at);
+  if (typed !== "last" && tasksOf(view, typed.trim()).length === 0) {
+    throw new UnknownId(
+      "input",
+      `No run has an id that starts with "${printable(typed)}". \`tenure runs\` lists them.`,
+    );
+  }
+  const { id, task } = resolveId(view, context.log.key, typed, ["task"]);
   const found = await readRun(context, id, task, at);
   if (found) return found;
   throw new UnknownId("input", `Task ${shortId(id)} is not a run of an eval. \`tenure runs\` lists those.`);

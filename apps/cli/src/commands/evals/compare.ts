@@ -80,9 +80,10 @@ export const showComparison: Handler<CompareFlags> = async ([first = "", second]
   const comparisons = await withRuntime(flags, (runtime) =>
     compareRuns(runtime, baseline, second ?? first, momentOf(flags)),
   );
+  const paired = comparisons.filter(({ pairs }) => pairs > 0);
   const regressions = comparisons.filter(isRegression);
   if (flags.json) await printJson({ regression: regressions.length > 0, comparisons });
-  else await print(comparisons.map(comparisonText).join("\n\n\n"));
+  else if (paired.length > 0) await print(paired.map(comparisonText).join("\n\n\n"));
 
   // With nothing in common there is no evidence, which must not pass for good news.
   const empty = comparisons.filter(({ pairs }) => pairs === 0);

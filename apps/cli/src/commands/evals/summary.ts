@@ -1,12 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
-import { shortId } from "@tenure/contracts";
-import type { Result, Summary } from "@tenure/evals/results";
+import { plural, shortId } from "@tenure/contracts";
+import type { Result, Summary, TargetResult } from "@tenure/evals/results";
 import { headline, resultsTable, type Table, targetsTable } from "@tenure/reports";
 import { paint } from "../../shell/output.ts";
 import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
 
 const GAUGE_WIDTH = 20;
 const WIDEST_LABEL = 60;
+const WIDEST_ERROR = 240;
 
 /** The interval from 0 to 100%, with the pass rate marked. */
 function gauge({ passRate, interval }: Result): string {
@@ -46,6 +47,11 @@ function resultsText(summary: Summary): string {
 
 const visibleWidth = (text: string): number => stripVTControlCharacters(text.split("\n", 1)[0] ?? "").length;
 
+const troublesOf = ({ target, note, errors = [] }: TargetResult): string[] => [
+  ...(note === undefined ? [] : [oneLine(`${target}: ${note}`)]),
+  ...errors.map(({ message, cases }) => oneLine(`${target}, ${plural(cases, "case")}: ${message}`, WIDEST_ERROR)),
+];
+
 export function summaryText(summary: Summary): string {
   const { run, suite = "", status, targets, observed } = summary;
   const standing = observed?.ownerGone ? "interrupted" : status;
@@ -56,9 +62,7 @@ export function summaryText(summary: Summary): string {
     "",
     table(columnsOf(targetsTable(summary)), [...targets.keys()]),
     "",
-    ...targets.flatMap(({ target, note }) =>
-      note === undefined ? [] : paint("yellow", oneLine(`${target}: ${note}`)),
-    ),
+    ...targets.flatMap(troublesOf).map((line) => paint("yellow", line)),
     headline(summary),
   ].join("\n");
 }
