@@ -1,7 +1,8 @@
+// Providers of many kinds, and a network, in virtual time.
 import { Limiter } from "./limiter.ts";
 import { settingsOf } from "./settings.ts";
 
-export function seeded(seed) {
+function seeded(seed) {
   let state = seed * 7919 + 1;
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -14,9 +15,9 @@ const valueAt = (value, now) => (typeof value === "function" ? value(now) : valu
 const WAITS = { none: () => undefined, exact: (ms) => Math.ceil(ms), seconds: (ms) => Math.ceil(ms / 1000) * 1000 };
 
 // A gate takes a call and returns nothing, or refuses it and returns how long it would have to wait.
-export const cap = (most) => () => (now, _cost, busy) => (busy < valueAt(most, now) ? undefined : 1);
+const cap = (most) => () => (now, _cost, busy) => (busy < valueAt(most, now) ? undefined : 1);
 
-export const bucket = (perSecond, burst) => () => {
+const bucket = (perSecond, burst) => () => {
   let level = burst;
   let filledAt = 0;
   const gate = (now, cost) => {
@@ -35,7 +36,7 @@ export const bucket = (perSecond, burst) => () => {
   return gate;
 };
 
-export const fixedWindow = (most, windowMs) => () => {
+const fixedWindow = (most, windowMs) => () => {
   const used = new Map();
   return (now) => {
     const window = Math.floor(now / windowMs);
@@ -45,7 +46,7 @@ export const fixedWindow = (most, windowMs) => () => {
   };
 };
 
-export const slidingWindow = (most, windowMs) => () => {
+const slidingWindow = (most, windowMs) => () => {
   const taken = [];
   return (now) => {
     const freeAt = (taken.at(-most) ?? -Infinity) + windowMs;
@@ -55,7 +56,7 @@ export const slidingWindow = (most, windowMs) => () => {
   };
 };
 
-export const outage = (from, to, gate) => () => {
+const outage = (from, to, gate) => () => {
   const inner = gate();
   return (now, ...rest) => (now >= from && now < to ? to - now : inner(now, ...rest));
 };
