@@ -109,16 +109,16 @@ describe("runCases", () => {
     const [controller, outcomes] = [new AbortController(), []];
     const run = ({ provider }) => provider === "quick" || Promise.reject({ status: 429, retryAfterMs: 100_000 });
     const onDone = (_, { outcome }) => outcomes.push(outcome) === 500 && controller.abort();
-    await runCases(cases, 4, run, onDone, { signal: controller.signal });
+    await runCases(cases, { global: 4 }, run, onDone, { signal: controller.signal });
     expect(outcomes).toEqual([...Array(500).fill("done"), ...Array(500).fill("pending")]);
   });
 
   it("rejects with what onDone throws, and starts no more", async () => {
     let calls = 0;
     const run = () => new Promise((done) => setImmediate(done, ++calls));
-    await expect(runCases(numbers(100), 2, run, () => Promise.reject(new Error("Cannot save.")))).rejects.toThrow(
-      "Cannot save.",
-    );
+    await expect(
+      runCases(numbers(100), { global: 2 }, run, () => Promise.reject(new Error("Cannot save."))),
+    ).rejects.toThrow("Cannot save.");
     expect(calls).toBeLessThan(10);
   });
 });

@@ -120,7 +120,7 @@ const Axis = refine(someOf(Json), (values) => {
 
 const Cap = convert(numeric("a whole number", Number.isSafeInteger), (cap) => Math.max(1, cap));
 
-const ConcurrencyFile: Reader<Concurrency> = convert(
+const ConcurrencyMapping: Reader<Concurrency> = convert(
   mapping(
     {},
     {
@@ -137,6 +137,10 @@ const ConcurrencyFile: Reader<Concurrency> = convert(
     defined({ ...same, baseBackoffMs: baseBackoff, giveUpAfterMs: giveUpAfter }),
 );
 
+export const ConcurrencyFile = choosing<Concurrency>((input) =>
+  typeof input === "number" ? convert(Cap, (global) => ({ global })) : ConcurrencyMapping,
+);
+
 const settings = {
   name: Name,
   description: Text,
@@ -148,9 +152,7 @@ const settings = {
   ),
   seed: Whole,
   threshold: Share,
-  concurrency: choosing<Concurrency>((input) =>
-    typeof input === "number" ? convert(Cap, (global) => ({ global })) : ConcurrencyFile,
-  ),
+  concurrency: ConcurrencyFile,
 };
 
 export type SuiteEntry = { readonly [Key in keyof typeof settings]?: Read<(typeof settings)[Key]> } & {

@@ -18,6 +18,12 @@ export type CaseResult<Value> = { readonly attempts: number } & (
   | { readonly outcome: "failed" | "errored" | "pending"; readonly error: string }
 );
 
+/** One attempt at a case. `number` counts from 1. */
+export type CaseRunner<Case, Value> = (
+  item: Case,
+  attempt: { readonly number: number; readonly signal: AbortSignal },
+) => Value | Promise<Value>;
+
 export interface RunCasesOptions {
   readonly signal?: AbortSignal | undefined;
   readonly clock?: Clock | undefined;
@@ -36,19 +42,15 @@ function resultOf<Value>(call: Dispatched<{ readonly value: Value; readonly repl
   return { outcome: call.failure.kind === "subject" ? "failed" : "errored", error: call.failure.message, attempts };
 }
 
-/**
- * Runs one's own function over cases, through the limiter and with no log. A case's `provider` field names its bucket.
- * What `run` throws is classified as a module target's error is. `onDone` gets each case once, in completion order.
- */
+/** Runs one's own function over cases, through the limiter and with no log. */
 export function runCases<Case, Value>(
   cases: Iterable<Case> | AsyncIterable<Case>,
-  concurrency: number | Concurrency,
-  run: (item: Case, attempt: { readonly number: number; readonly signal: AbortSignal }) => Value | Promise<Value>,
+  concurrency: Concurrency,
+  run: CaseRunner<Case, Value>,
   onDone: (item: Case, result: CaseResult<Value>) => unknown = () => {},
   { signal: given, clock = systemClock }: RunCasesOptions = {},
 ): Promise<void> {
-  const settings = settingsOf(typeof concurrency === "number" ? { global: concurrency } : concurrency);
-  const dispatcher = new Dispatcher(clock, settings);
+  const dispatcher = new Dispatcher(clock, settingsOf(concurrency));
   const channels = new Map<string | undefined, Channel>();
   const window = new Window(CASES_READ_AHEAD);
 

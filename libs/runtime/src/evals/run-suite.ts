@@ -123,7 +123,7 @@ export async function withStudy<A>(
   }
 }
 
-/** Runs what is missing or errored, and targets that were skipped and now need not be. A live owner is replaced only with `takeOver`. */
+/** Runs what is missing, errored or was skipped. A live owner is replaced only with `takeOver`. */
 export async function resumeRun(
   runtime: Runtime,
   typed: string,

@@ -7,9 +7,18 @@ import { claimsOn, type WithClaim } from "./claims.ts";
 import { type Evals, evalsOn } from "./evals.ts";
 
 export { TenureError } from "@tenure/contracts";
-export { type CaseResult, runCases } from "../evals/index.ts";
 export type { Claim, ClaimOptions, Grant, Needs } from "./claims.ts";
-export type { CaseRow, Comparison, RunListing, RunOptions, SuiteOptions, Summary } from "./evals.ts";
+export type {
+  CaseResult,
+  CaseRow,
+  Comparison,
+  Concurrency,
+  RunListing,
+  RunOptions,
+  SuiteOptions,
+  Summary,
+} from "./evals.ts";
+export { runCases } from "./evals.ts";
 export type { HistoryEntry, OpenOptions, Status };
 
 export interface QueryOptions {
