@@ -297,6 +297,14 @@ describe("a period", () => {
     });
   });
 
+  test("units are free between the lapse of a reservation and its late commit", async () => {
+    const world = await worldWithIsland(1);
+    await world.reserve("a", "gpu", 1, { task: undefined, until: START + 6 * MINUTE });
+    world.pass(HOUR);
+    await world.commit("a");
+    expect((await whyUnits(world.context, {})).total.free).toBe(0.9);
+  });
+
   test("a unit that does not exist is refused, with those that do", async () => {
     const { context } = await worldWithIsland(4);
     await expect(whyUnits(context, { units: ["3", "4", "5"] })).rejects.toThrow("no unit 4-5. There are: gpu[0-3]");

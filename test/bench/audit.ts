@@ -20,12 +20,18 @@ async function* periods(): AsyncGenerator<Figure> {
   const [verified, ...times] = await medianTimes(
     3,
     () => verifyStore(runtime.log.store),
+    () => timeline(runtime, { at: { position: runtime.fleet.position } }),
     () => timeline(runtime),
     () => timeline(runtime, lastHour),
     () => usage(runtime),
   );
   const baseline = { name: `verifying its ${events.toLocaleString("en-US")} events`, value: verified };
-  for (const [index, work] of ["A day's timeline of 512 busy GPUs", "  its last hour", "  its usage"].entries()) {
+  for (const [index, work] of [
+    "A day's timeline of 512 busy GPUs",
+    "  asked again, with no new event",
+    "  its last hour",
+    "  its usage",
+  ].entries()) {
     yield { work, unit: "ms", value: times[index], baseline };
   }
   await runtime.close();

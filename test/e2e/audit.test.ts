@@ -83,6 +83,7 @@ test("mistaken names are refused, and nothing is made or overwritten", async () 
     [["import", store, "--store", "typo.db"], "does not start as an export does"],
   ];
   const results = await Promise.all(refusals.map(([args]) => user.run("audit", ...args)));
+  expect((await user.run("usage", "--since", "1h", "--at", "3h")).stderr).toContain("--since 1h is later than --at 3h");
   expect(results).toMatchObject(refusals.map(([, message]) => ({ code: 2, stderr: expect.stringContaining(message) })));
   expect(existsSync(join(user.folder, "typo.db"))).toBe(false);
 });

@@ -52,13 +52,19 @@ interface Tenancy {
 }
 
 /** Who held each unit, by island and unit. */
-function tenanciesOf(chronicle: Chronicle, vantage: Vantage): Map<string, Track<Tenancy | undefined>> {
+function tenanciesOf(chronicle: Chronicle, vantage: Vantage, only?: string): Map<string, Track<Tenancy | undefined>> {
   const tracks = new Map<string, Track<Tenancy | undefined>>();
   for (const life of chronicle.lives.values()) {
+    if (life.island !== (only ?? life.island)) continue;
     const [trouble, to] = [troubleIn(life, vantage), heldUntil(life, vantage.now)];
     for (const unit of life.claim.units) {
       const track = tracks.get(`${life.island}/${unit}`) ?? new Track();
       track.set(life.from, { life, stranded: false });
+      if (life.claim.state === "active" && life.claim.since > life.claim.until) {
+        // It was committed after its reservation had lapsed, and in between anyone could have had the units.
+        track.set(life.claim.until, undefined);
+        track.set(life.claim.since, { life, stranded: false });
+      }
       if (trouble && trouble.since < to) track.set(trouble.since, { life, stranded: true });
       track.set(to, undefined);
       tracks.set(`${life.island}/${unit}`, track);
@@ -91,20 +97,22 @@ const NOTHING = new Track<undefined>();
 
 /** How each unit of each island, or of one, spent a period. */
 export function spansOf(chronicle: Chronicle, vantage: Vantage, period: Period, only?: string): IslandSpans[] {
-  const tenancies = tenanciesOf(chronicle, vantage);
+  const tenancies = tenanciesOf(chronicle, vantage, only);
 
   function unitSpans(island: string, unit: string, grounds: Track<Ground | undefined>): Span[] {
     const spans: Span[] = [];
+    const holders = tenancies.get(`${island}/${unit}`) ?? NOTHING;
+    const earmarks = chronicle.earmarks.get(island) ?? NOTHING;
     for (let from = period.from; from < period.to; ) {
       const ground = grounds.at(from);
-      const tenancy = (tenancies.get(`${island}/${unit}`) ?? NOTHING).at(from);
-      const earmark = (chronicle.earmarks.get(island) ?? NOTHING).at(from);
+      const tenancy = holders.at(from);
+      const earmark = earmarks.at(from);
       const to = Math.min(ground.until, tenancy.until, earmark.until, period.to);
       if (ground.value) {
         const setAside = earmark.value?.units.includes(unit) ? earmark.value : undefined;
         const [standing, last] = [standingOf(ground.value, tenancy.value, setAside), spans.at(-1)];
         if (last && continues(last, standing, from)) last.to = to;
-        else spans.push({ ...standing, from, to });
+        else spans.push({ from, to, ...standing });
       }
       from = to;
     }

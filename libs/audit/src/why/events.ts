@@ -1,5 +1,5 @@
 import { describeNeeds } from "@tenure/claims";
-import { describeProcess, formatCommand, type Recorded, shortId } from "@tenure/contracts";
+import { describeProcess, formatCommand, plural, type Recorded, shortId } from "@tenure/contracts";
 import type { Task, TaskEvent } from "@tenure/workflow";
 import { iso } from "../answer.ts";
 import type { ClaimEvent } from "../trouble.ts";
@@ -75,6 +75,15 @@ export function tellTaskEvent(event: Recorded<TaskEvent>, id: string, { spec }: 
       return sentence(`${who} found the owner of ${task} silent: ${event.data.evidence}`);
     case "TaskRewound":
       return `${who} rewound ${task} to step ${spec.steps[event.data.step]?.name}.`;
+    case "StepRetrying":
+      return sentence(`${stepAt(event.data.step)} failed, and was to run again: ${event.data.reason}`);
+    case "StepPostponed":
+    case "StepBlocked":
+      return sentence(`${stepAt(event.data.step)} was blocked: ${event.data.reason}`);
+    case "StepSpawned":
+      return `${stepAt(event.data.step)} started ${plural(event.data.children.length, "child task")}.`;
+    case "TaskDetached":
+      return `${who} left ${task} to the workers.`;
     default:
       return `${who} recorded: ${inWords(event.type)}.`;
   }

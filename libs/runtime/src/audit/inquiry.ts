@@ -36,7 +36,7 @@ export class Inquiry {
     /** It may move on while the question is answered. The scene does not. */
     readonly view: View,
     readonly scene: Scene,
-    private readonly mark: Mark,
+    readonly mark: Mark,
     /** Rests on the log alone. Its time is that of the latest record, unless a time was asked for. */
     readonly logged: Vantage,
     /** Only for a question about the present. */

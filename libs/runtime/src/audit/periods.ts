@@ -15,7 +15,7 @@ import {
 } from "@tenure/audit";
 import { formatUnits } from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
-import type { Moment } from "@tenure/log";
+import type { Log, Moment } from "@tenure/log";
 import { type Context, resolveId } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 
@@ -57,10 +57,22 @@ export async function stranded(context: Context, at?: Moment, idleMs = DEFAULT_I
   return inquiry.answer((vantage) => ({ stranded: strandedIn(inquiry.scene, vantage, idleMs) }));
 }
 
+/** A console asks for the same day again and again, and mostly nothing has happened in between. */
+const latestDays = new WeakMap<Log, { readonly digest: string; readonly replay: Replay }>();
+
+async function replayLatestDay({ log }: Context, inquiry: Inquiry): Promise<Replay> {
+  const [{ digest }, known] = [inquiry.mark, latestDays.get(log)];
+  const replay = known?.digest === digest ? known.replay : await replayPeriod(inquiry, undefined);
+  latestDays.set(log, { digest, replay });
+  return replay;
+}
+
 /** What each unit did during a period, with the claims and the queue. */
 export async function timeline(context: Context, { since, at }: PeriodQuery = {}): Promise<Timeline> {
   const inquiry = await Inquiry.open(context, at);
-  const { chronicle, periodTo } = await replayPeriod(inquiry, since);
+  const { chronicle, periodTo } = await (since || at
+    ? replayPeriod(inquiry, since)
+    : replayLatestDay(context, inquiry));
   return inquiry.answer((vantage) => timelineOf(chronicle, vantage, periodTo(vantage)));
 }
 

@@ -57,11 +57,10 @@ export const showUsage: Handler<UsageFlags> = (_args, flags) =>
     const totals = latestOf<Totals>(answer);
     if (flags.csv) return void (await write(csvOf(totals, flags.by ?? "task")));
     const { from, to, total } = totals;
+    if (total.claims === 0) return print("No claim held units in that period.");
     const held = `${plural(total.claims, "claim")} held units for ${formatHours(total.hours)} hours in all`;
     const tables = flags.by
       ? [tableOf(totals, flags.by, Number.POSITIVE_INFINITY)]
       : (Object.keys(GROUPINGS) as Grouping[]).map((by) => tableOf(totals, by, ROWS_IN_OVERVIEW));
-    return print(
-      paragraphs(`From ${briefTime(from)} to ${briefTime(to)}, ${held}.`, ...(total.claims > 0 ? tables : [])),
-    );
+    return print(paragraphs(`From ${briefTime(from)} to ${briefTime(to)}, ${held}.`, ...tables));
   });

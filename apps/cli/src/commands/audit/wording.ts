@@ -1,5 +1,7 @@
 import type { Remedy } from "@tenure/audit";
+import { TenureError } from "@tenure/contracts";
 import type { Moment } from "@tenure/log";
+import type { QueryFlags } from "../../shell/flags.ts";
 import { paint } from "../../shell/output.ts";
 import { momentOf } from "../../shell/session.ts";
 import { oneLine } from "../../shell/table.ts";
@@ -8,7 +10,15 @@ export interface SinceFlag {
   readonly since?: string;
 }
 
-export const sinceOf = ({ since }: SinceFlag): Moment | undefined => momentOf({ at: since });
+export function sinceOf(flags: SinceFlag & QueryFlags): Moment | undefined {
+  const [since, end = { time: Date.now() }] = [momentOf({ at: flags.since }), momentOf(flags)];
+  const isBackwards =
+    since &&
+    ("time" in since ? "time" in end && since.time > end.time : "position" in end && since.position > end.position);
+  if (!isBackwards) return since;
+  const endName = flags.at === undefined ? "the present" : `--at ${flags.at}`;
+  throw new TenureError("input", `--since ${flags.since} is later than ${endName}. Give an earlier start.`);
+}
 
 /** To the second, in a form that `--at` takes. */
 export const briefTime = (iso: string): string => iso.replace(/\.\d+Z$/, "Z");
