@@ -19,7 +19,7 @@ export const STATE_NAMES: Record<UnitState, string> = {
 };
 
 /** A narrower bar has no room for words. */
-const LEAST_LABELLED_SHARE = 0.04;
+const LEAST_LABELLED_SHARE = 0.06;
 /** About what a label takes. */
 const LABEL_SHARE = 0.16;
 
@@ -53,8 +53,8 @@ function PatchMark({
 }
 
 interface MarkProps {
-  readonly frame: Box;
-  readonly chosen: string | undefined;
+  readonly frame: Period;
+  readonly isChosen: boolean;
 }
 
 const isLabelOnStripes = (bar: Bar, frame: Period): boolean =>
@@ -62,7 +62,7 @@ const isLabelOnStripes = (bar: Bar, frame: Period): boolean =>
     ({ span, from }) => span.state === "stranded" && across(frame, from) - across(frame, bar.from) < LABEL_SHARE,
   );
 
-function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): ReactNode {
+const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { readonly bar: Bar }): ReactNode {
   const { claim, patches } = bar;
   const states = new Set(patches.map(({ span }) => span.state));
   const trouble = states.has("stranded") ? ", stranded" : states.has("idle") ? ", idle at times" : "";
@@ -74,12 +74,14 @@ function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): Rea
       style={placed(bar, frame)}
       title={description}
       aria-label={description}
-      aria-current={claim.id === chosen}
+      aria-current={isChosen}
       onClick={() => go({ why: claim.id })}
     >
-      {visible(patches, frame, ({ span }) => span.state === "stranded").map((patch) => (
-        <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={bar} originPx={bar.top} />
-      ))}
+      {visible(patches, { ...bar, from: frame.from, to: frame.to }, ({ span }) => span.state === "stranded").map(
+        (patch) => (
+          <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={bar} originPx={bar.top} />
+        ),
+      )}
       {widthIn(frame, bar) > LEAST_LABELLED_SHARE && (
         <span className={isLabelOnStripes(bar, frame) ? "label backed" : "label"}>
           {states.has("stranded") && <Icon name="warning" />}
@@ -88,9 +90,9 @@ function BarMark({ bar, frame, chosen }: MarkProps & { readonly bar: Bar }): Rea
       )}
     </button>
   );
-}
+});
 
-function WaitMark({ box, frame, chosen }: MarkProps & { readonly box: Wait }): ReactNode {
+function WaitMark({ box, frame, isChosen }: MarkProps & { readonly box: Wait }): ReactNode {
   const { task, name, user, needs } = box.wait;
   const description = `${name}, by ${user}, waiting for ${needs} ${lasting(box)}`;
   return (
@@ -100,7 +102,7 @@ function WaitMark({ box, frame, chosen }: MarkProps & { readonly box: Wait }): R
       style={placed(box, frame)}
       title={description}
       aria-label={description}
-      aria-current={task === chosen}
+      aria-current={isChosen}
       onClick={() => go({ why: task })}
     >
       {widthIn(frame, box) > LEAST_LABELLED_SHARE && (
@@ -132,26 +134,37 @@ function LineMark({ top, height, label, title }: Line): ReactNode {
   );
 }
 
-/** Draws only the rows in sight, and never again for a move of the cursor, so a large fleet costs no more than a small one. */
-export const Marks = memo(function Marks({
-  layout,
-  frame,
-  chosen,
-}: MarkProps & { readonly layout: Layout }): ReactNode {
-  const lines = layout.lines.filter(({ top, height }) => top + height > frame.top && top < frame.top + frame.height);
+interface MarksProps {
+  readonly layout: Layout;
+  readonly frame: Period;
+  /** The rows to draw, in pixels. */
+  readonly top: number;
+  readonly height: number;
+  readonly chosen: string | undefined;
+}
+
+/** Draws only the rows in sight, and not again when the cursor moves, so a large fleet costs no more than a small one. */
+export const Marks = memo(function Marks({ layout, frame, top, height, chosen }: MarksProps): ReactNode {
+  const sight = { from: frame.from, to: frame.to, top, height };
+  const lines = layout.lines.filter((line) => line.top + line.height > top && line.top < top + height);
   return (
     <>
       {lines.map((line) => (
         <LineMark key={line.top} {...line} />
       ))}
-      {visible(layout.patches, frame).map((patch) => (
+      {visible(layout.patches, sight).map((patch) => (
         <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={frame} />
       ))}
-      {visible(layout.bars, frame, ({ claim }) => claim.trouble !== null || claim.id === chosen).map((bar) => (
-        <BarMark key={`${bar.claim.id} ${bar.top}`} bar={bar} frame={frame} chosen={chosen} />
+      {visible(layout.bars, sight, ({ claim }) => claim.trouble !== null || claim.id === chosen).map((bar) => (
+        <BarMark key={`${bar.claim.id} ${bar.top}`} bar={bar} frame={frame} isChosen={bar.claim.id === chosen} />
       ))}
-      {visible(layout.waits, frame).map((box) => (
-        <WaitMark key={`${box.wait.task} ${box.wait.from}`} box={box} frame={frame} chosen={chosen} />
+      {visible(layout.waits, sight).map((box) => (
+        <WaitMark
+          key={`${box.wait.task} ${box.wait.from}`}
+          box={box}
+          frame={frame}
+          isChosen={box.wait.task === chosen}
+        />
       ))}
     </>
   );

@@ -32,10 +32,6 @@ export function Timeline({ stretch }: { readonly stretch: Stretch }): ReactNode 
   const plot = useRef<HTMLDivElement>(null);
   const [band, setBand] = useState(0);
   const layout = useMemo(() => layOut(stretch), [stretch]);
-  const frame = useMemo(
-    () => ({ from, to, top: (band - 1) * MARGIN_PX, height: innerHeight + 3 * MARGIN_PX }),
-    [from, to, band],
-  );
   const cursor = at === undefined ? 1 : clamp(across(stretch, shown), 0, 1);
   const ticks = ticksOf(stretch, Math.min(MOST_TICKS, innerWidth / PAGE_PX_PER_TICK));
 
@@ -104,7 +100,13 @@ export function Timeline({ stretch }: { readonly stretch: Stretch }): ReactNode 
         {ticks.map(({ time }) => (
           <i key={time} className="rule" style={{ left: share(across(stretch, time)) }} />
         ))}
-        <Marks layout={layout} frame={frame} chosen={why} />
+        <Marks
+          layout={layout}
+          frame={stretch}
+          top={(band - 1) * MARGIN_PX}
+          height={innerHeight + 3 * MARGIN_PX}
+          chosen={why}
+        />
         <i className="future" style={{ left: share(cursor) }} />
       </div>
     </div>

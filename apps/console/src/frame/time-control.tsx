@@ -3,7 +3,7 @@ import { type ReactNode, useContext } from "react";
 import { dayAndTime, iso } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { adjust, go, useAddress } from "./address.tsx";
-import { HeadContext, useNow, useShownTime } from "./api.ts";
+import { HeadContext, ShownTimeContext, useNow, useShownTime } from "./api.ts";
 
 const STEPS = 500;
 
@@ -36,7 +36,7 @@ function Scrubber(): ReactNode {
 
 export function TimeControl({ isCutOff }: { readonly isCutOff: boolean }): ReactNode {
   const { at } = useAddress().params;
-  const [now, shown] = [useNow(), useShownTime()];
+  const [now, shown] = [useNow(), useContext(ShownTimeContext)];
   const position = useContext(HeadContext)?.position;
   const jump = (form: FormData): void => go({ at: fixed(String(form.get("at")).trim(), now) });
   return (
@@ -64,7 +64,7 @@ export function TimeControl({ isCutOff }: { readonly isCutOff: boolean }): React
           onClick={() => go({ at: undefined, until: undefined })}
         >
           <Icon name="clock" />
-          <time>As of {/^\d+$/.test(at) ? `position ${at}` : dayAndTime(shown)}</time>
+          <time>As of {/^\d+$/.test(at) ? `position ${at}` : shown === undefined ? at : dayAndTime(shown)}</time>
           <Icon name="close" />
         </button>
       )}
