@@ -122,18 +122,18 @@ test("a worker whose leader is deposed says that its step waits, and runs it onc
   const fleet = await newFaultyFleet({ nodes: 3 });
   const gpu1 = await fleet.host("gpu1", { env: { TENURE_STORE_TIMEOUT: "2s" } });
   const ann = await fleet.member("ann");
-  const committing = fleet.standIn.faults.holdAcknowledgement({ type: "ClaimCommitted" });
+  const taking = fleet.standIn.faults.holdAcknowledgement({ type: "TaskOwned" });
   const task = await detach(ann, [{ name: "only", run: "echo once >> runs", needs: {} }]);
 
-  await committing.struck;
+  await taking.struck;
   gpu1.link.reachOnly([0], "reset");
   fleet.standIn.isolate(0);
+  taking.release();
   await gpu1.worker.shows("waiting: the store is not taking writes");
   expect(fleet.read("runs")).toBeUndefined();
 
   fleet.standIn.rejoin();
   gpu1.link.heal();
-  committing.release();
   await expect.poll(() => fleet.statusOf(task)).toBe("Done");
   expect(fleet.read("runs")).toBe("once\n");
   await expect.poll(fleet.claims).toEqual([]);

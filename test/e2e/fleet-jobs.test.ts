@@ -74,10 +74,18 @@ test("a host has one worker, and one that follows a crash settles the job and do
 
   gpu1.worker.child.kill("SIGKILL");
   await gpu1.worker.exited;
-  await gpu1.startWorker();
+  const successor = await gpu1.startWorker();
   expect(await job.done).toMatchObject({ code: 125, stderr: expect.stringContaining("the worker on gpu1 stopped") });
   expect(fleet.read("runs")).toBe("once\n");
   expect(await fleet.claims()).toEqual([]);
+
+  const second = ann.job(`echo started; ${until("never")}`);
+  await second.shows("started");
+  successor.child.kill("SIGKILL");
+  await successor.exited;
+  (await fleet.member("gpu1", {}, { host: "gpu1" })).start("worker");
+  expect(await second.done).toMatchObject({ code: 125, stderr: expect.stringContaining("with another key") });
+  await expect.poll(fleet.claims).toEqual([]);
 });
 
 test("a claim that its live holder's pulses leave out is reaped by its host", async () => {

@@ -69,7 +69,8 @@ export async function enrolKey(log: Log, typed: string, changes: Enrolling): Pro
   const key = resolveKey(log.trust, typed);
   const known = enrolmentAt(log.trust, key);
   const host = changes.host ?? known?.host;
-  const name = (changes.name ?? known?.name ?? host ?? shortId(key)).trim();
+  const givenName = known?.name === shortId(key) ? undefined : known?.name;
+  const name = (changes.name ?? givenName ?? host ?? shortId(key)).trim();
   const usualRole = known?.role ?? "user";
   const role = changes.role ?? (changes.host && usualRole === "user" ? "worker" : usualRole);
   if (host !== undefined && !Id.is(host))

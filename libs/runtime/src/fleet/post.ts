@@ -18,12 +18,13 @@ async function refuseIfUnfit({ log, fleet, machine }: Context): Promise<void> {
   if (other && ["alive", "stopped"].includes(machine.presenceOf(other))) {
     throw new TenureError("input", `${host} already has a worker: ${describeProcess(other)}. Stop that one first.`);
   }
-  const author = await log.enrol();
   if (isOpen(log.trust)) return;
-  if (author.role === "user" || (known?.key && known.key !== log.key && author.host !== host)) {
+  const isStranger = log.trust.founding && !log.trust.keys.has(log.key);
+  const author = isStranger ? undefined : await log.enrol();
+  if (!author || author.role === "user" || (known?.key && known.key !== log.key && author.host !== host)) {
     throw new TenureError(
       "failed",
-      `This key does not speak for ${host}. Ask an administrator to run: tenure key enrol ${log.key} --host ${host}`,
+      `This key is not enrolled to speak for ${host}. Ask an administrator to run: tenure key enrol ${log.key} --host ${host}`,
     );
   }
 }

@@ -66,21 +66,31 @@ class RemoteJob {
 
   /** A job that its silent host never took is withdrawn. One that it has taken may still be running, so it is not. */
   private async awaitEnd(signal: AbortSignal): Promise<JobEnd | undefined> {
-    const { fleet } = this.context;
     const { host } = this.placement;
     for (;;) {
-      const news = await watchFleet(this.context, signal, () => {
-        const job = fleet.peek(dispatchAggregate, this.id);
-        if (!job) return "ended";
-        this.noteStart(job);
-        const server = fleet.peek(hostAggregate, host);
-        if (job.takenBy && server?.silent && !this.wasSilent) this.job.onRemoteSilence?.(host);
-        this.wasSilent = server?.silent === true;
-        return !job.takenBy && (server?.silent || !workerOf(server)) ? "unserved" : undefined;
-      });
+      const news = await watchFleet(this.context, signal, () => this.look());
+      if (news === "abandoned")
+        return {
+          kind: "signalled",
+          signal: "SIGKILL",
+          reason: `the worker on ${host} was replaced by one with another key`,
+        };
       if (news !== "unserved") return news && this.end(signal);
       await this.send(stopJob(`The worker on ${host} is not answering, so the job was not started.`), signal);
     }
+  }
+
+  private look(): "ended" | "unserved" | "abandoned" | undefined {
+    const { fleet } = this.context;
+    const job = fleet.peek(dispatchAggregate, this.id);
+    if (!job) return "ended";
+    const host = fleet.peek(hostAggregate, this.placement.host);
+    const hasItsWorker = workerOf(host)?.key === job.order.workerKey;
+    if (!job.takenBy) return hasItsWorker && !host?.silent ? undefined : "unserved";
+    this.noteStart(job);
+    if (host?.silent && !this.wasSilent) this.job.onRemoteSilence?.(this.placement.host);
+    this.wasSilent = host?.silent === true;
+    return host?.key === job.order.workerKey ? undefined : "abandoned";
   }
 
   private async end(signal: AbortSignal): Promise<JobEnd | undefined> {
@@ -95,12 +105,14 @@ class RemoteJob {
   private stop(): Promise<JobEnd | undefined> {
     const { fleet, clock } = this.context;
     const { island, claim } = this.placement;
-    const isStranded = (): true | undefined =>
-      claimOn(fleet.peek(islandAggregate, island) ?? islandAggregate.initial, claim)?.stranded && true;
+    function isNoUseWaiting(): true | undefined {
+      const held = claimOn(fleet.peek(islandAggregate, island) ?? islandAggregate.initial, claim);
+      return !held || held.stranded ? true : undefined;
+    }
     return scoped(undefined, async (patience, giveUp) => {
       clock.sleep((this.job.graceMs ?? STOP_GRACE_MS) + STOP_PATIENCE_MS, patience).then(giveUp);
       await this.send(stopJob("its holder stopped it"), patience);
-      watchFleet(this.context, patience, isStranded).then(giveUp, giveUp);
+      watchFleet(this.context, patience, isNoUseWaiting).then(giveUp, giveUp);
       return this.awaitEnd(patience);
     });
   }

@@ -3,7 +3,7 @@ import { formatCommand, formatDuration, shortId } from "@tenure/contracts";
 import { type ClaimStatus, type IslandStatus, type Status, status } from "@tenure/runtime/queries";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
-import { print, printJson } from "../../shell/output.ts";
+import { print, printJson, say } from "../../shell/output.ts";
 import { momentOf, withRuntime } from "../../shell/session.ts";
 import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
 import { type Age, asObserved, unclaimedTable, usedBy, whyWithheld } from "./use.ts";
@@ -92,6 +92,8 @@ function advice({ islands, observed }: Status): string[] {
 
 export const showStatus: Handler<QueryFlags> = (_args, flags) =>
   withRuntime(flags, async (runtime) => {
+    const { trust, store } = runtime.log;
+    if (!trust.founding) say(`Nobody has founded ${store.location} yet. Check the URL, or run \`tenure init\`.`);
     const logged = await status(runtime, momentOf(flags));
     if (flags.json) return printJson(logged);
     const answer = { ...logged, islands: logged.islands.map((island) => asObserved(island, logged)) };
