@@ -1,10 +1,11 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { newUser, ROOT, start } from "../support/tenure.ts";
 
-const { open } = await import(pathToFileURL(join(ROOT, "dist/sdk.js")).href);
+const { open, runCases } = await import(pathToFileURL(join(ROOT, "dist/sdk.js")).href);
 
 async function programmer() {
   const user = newUser();
@@ -99,6 +100,83 @@ describe("withClaim", () => {
     program.child.kill("SIGKILL");
     expect(await user.ok("run", "printenv", "TENURE_EPOCH")).toBe("2\n");
   });
+});
+
+const SUITE = {
+  evals: [
+    {
+      name: "sums",
+      samples: ["2", "5"].map((expected) => ({ expected, answer: "2" })),
+      prompt: "?",
+      scorers: [{ type: "number" }],
+    },
+  ],
+  targets: [{ name: "earlier", recorded: { field: "answer" } }],
+};
+
+test("a suite runs from a value or a file, and every query answers as its command does", async () => {
+  const { user, tenure } = await programmer();
+  const first = await tenure.runSuite(SUITE, { limit: 1 });
+  const { run, totals } = await tenure.runSuite(user.write("suite.json", JSON.stringify(SUITE)), { concurrency: 2 });
+  expect([first.totals, totals]).toMatchObject([{ cases: 1 }, { passed: 1, failed: 1 }]);
+  expect(await tenure.resume(run)).toMatchObject({ status: "complete" });
+  await expect(tenure.runSuite(SUITE, { trails: 2 })).rejects.toThrow(/trails.*trials/);
+
+  const at = (await tenure.status()).position;
+  for (const [query, ...args] of [
+    ["status"],
+    ["stranded"],
+    ["usage"],
+    ["tasks"],
+    ["runs"],
+    ["why", run],
+    ["report", run],
+  ]) {
+    expect(await tenure[query](...args, { at }), query).toEqual(await user.json(query, ...args, "--at", at));
+  }
+  expect(await tenure.compare(first.run, run)).toEqual(await user.json("compare", first.run, run));
+  expect((await Readable.from(tenure.cases("last")).toArray()).map(({ outcome }) => outcome)).toEqual([
+    "passed",
+    "failed",
+  ]);
+});
+
+test("runCases retries a refusal, and passes on a function's own error", async () => {
+  const results = {};
+  function run(name, { number }) {
+    if (name === "broken") throw new Error("No such column.");
+    if (number === 1) throw Object.assign(new Error("Slow down."), { status: 429 });
+    return name.toUpperCase();
+  }
+  await runCases(["refused", "broken"], { global: 2, baseBackoff: "1ms" }, run, (name, result) =>
+    Object.assign(results, { [name]: result }),
+  );
+  expect(results).toEqual({
+    refused: { outcome: "done", value: "REFUSED", attempts: 2 },
+    broken: { outcome: "failed", error: expect.stringContaining("No such column."), attempts: 1 },
+  });
+});
+
+test("a projection follows other processes' events, and goes on from a saved position", async () => {
+  const { user, tenure } = await programmer();
+  const evolve = (epochs, { type, data }) => (type === "ClaimCommitted" ? [...epochs, data.epoch] : epochs);
+  async function untilClaims(count, initial, after) {
+    for await (const step of tenure.project({ initial, evolve }, { stream: "island-", after }))
+      if (step.state.length === count) return step;
+  }
+  const [saved] = await Promise.all([untilClaims(1, []), user.ok("run", "true")]);
+  await user.ok("run", "true");
+  expect((await untilClaims(2, saved.state, saved.position)).state).toEqual([1, 2]);
+});
+
+test("following ends when the store is closed", async () => {
+  const tenure = await open({ env: newUser().env });
+  const types = [];
+  for await (const { type } of tenure.follow()) {
+    types.push(type);
+    setImmediate(tenure.close);
+  }
+  expect(types).toEqual(["StoreFounded"]);
 });
 
 test("the manual's example saves under its epoch, and then ends by itself", async () => {

@@ -1,50 +1,46 @@
 // The `tenure` module. Whatever this file exports is public, and keeps working in every later release.
-import type { Moment } from "@tenure/log";
-import { parseMoment } from "../core/index.ts";
-import { type OpenOptions, openRuntime } from "../open/index.ts";
-import { type HistoryEntry, history, type Status, status } from "../queries/index.ts";
+import { type Environment, openRuntime } from "../open/index.ts";
 import { claimsOn, type WithClaim } from "./claims.ts";
 import { type Evals, evalsOn } from "./evals.ts";
+import { type Following, followingOn } from "./following.ts";
+import { type Queries, queriesOn } from "./queries.ts";
 
 export { TenureError } from "@tenure/contracts";
+export type { CaseResult, Progress } from "../evals/index.ts";
 export type { Claim, ClaimOptions, Grant, Needs } from "./claims.ts";
+export { type Concurrency, type ResumeOptions, runCases, type SuiteOptions } from "./evals.ts";
+export type { FollowOptions, Projection } from "./following.ts";
 export type {
-  CaseResult,
   CaseRow,
   Comparison,
-  Concurrency,
+  HistoryEntry,
+  QueryOptions,
   RunListing,
-  RunOptions,
-  SuiteOptions,
+  Status,
+  Stranded,
   Summary,
-} from "./evals.ts";
-export { runCases } from "./evals.ts";
-export type { HistoryEntry, OpenOptions, Status };
+  TaskDetail,
+  TaskRow,
+  Usage,
+  Why,
+} from "./queries.ts";
 
-export interface QueryOptions {
-  /** A log position, an ISO time or an age such as `2h`. By default, now. */
-  readonly at?: string;
+export interface OpenOptions {
+  /** A SQLite file or an esdb:// URL. By default, the store that the `tenure` command would use. */
+  readonly store?: string;
+  /** Stands in for `process.env`, for `TENURE_HOME` and the like, and for targets' API keys. */
+  readonly env?: Environment;
 }
 
 /** One store, opened under this user's key. Failures that a person can act on are `TenureError`s. */
-export interface Tenure extends Evals {
+export interface Tenure extends Evals, Queries, Following {
   /** Waits for units on this host, calls `use`, and releases them however it ends. */
   readonly withClaim: WithClaim;
-  status(options?: QueryOptions): Promise<Status>;
-  /** The accepted events, oldest first: all of them, or those about one task, claim, island or host. */
-  history(id?: string, options?: QueryOptions): AsyncIterable<HistoryEntry>;
   close(): Promise<void>;
 }
 
-export async function open(options: OpenOptions = {}): Promise<Tenure> {
-  const runtime = await openRuntime(options);
-  const momentOf = ({ at }: QueryOptions = {}): Moment | undefined =>
-    at === undefined ? undefined : parseMoment(String(at), runtime.clock.now());
-  return {
-    withClaim: claimsOn(runtime),
-    ...evalsOn(runtime, momentOf),
-    status: async (options) => status(runtime, momentOf(options)),
-    history: (id, options) => history(runtime, id, momentOf(options)),
-    close: () => runtime.close(),
-  };
+export async function open({ store, env }: OpenOptions = {}): Promise<Tenure> {
+  const runtime = await openRuntime({ store, env });
+  const parts = { ...evalsOn(runtime), ...queriesOn(runtime), ...followingOn(runtime) };
+  return { ...parts, withClaim: claimsOn(runtime), close: runtime.close };
 }
