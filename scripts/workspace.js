@@ -39,9 +39,13 @@ function installPnpm() {
   quietly("npm", "install", "--prefix", tools, "--no-audit", "--no-fund", packageManager);
 }
 
-function build() {
+function install() {
   installPnpm();
   quietly("pnpm", "install", "--frozen-lockfile", "--prod=false");
+}
+
+function build() {
+  install();
   quietly("turbo", "run", "build");
 }
 
@@ -60,6 +64,10 @@ const actions = {
   bench(args) {
     build();
     visibly("test/node_modules/.bin/tsx", ["test/bench/main.ts", ...args]);
+  },
+  simulate(args) {
+    install();
+    visibly("test/node_modules/.bin/tsx", ["test/sim/main.ts", ...args]);
   },
   prepare() {
     // `pnpm install` runs `prepare` too, which would come back here for ever.

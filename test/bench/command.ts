@@ -19,3 +19,21 @@ export function newHome() {
 }
 
 export type Home = ReturnType<typeof newHome>;
+
+const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
+  process.on("exit", () => writeSync(2, "\\n" + JSON.stringify(process.resourceUsage())));`;
+
+/** Runs Node, and gives the time, the CPU time and the peak memory of that process. */
+export async function costOf(
+  { folder, env }: Home,
+  ...args: string[]
+): Promise<{ seconds: number; cpuSeconds: number; peakMB: number }> {
+  const began = performance.now();
+  const { stderr } = await execute(process.execPath, ["--import", REPORT_USAGE, ...args], { cwd: folder, env });
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.split("\n").at(-1));
+  return {
+    seconds: (performance.now() - began) / 1000,
+    cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
+    peakMB: maxRSS / 1000,
+  };
+}

@@ -1,22 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { COMMAND, execute, type Home, newHome } from "./command.ts";
+import { COMMAND, costOf, newHome } from "./command.ts";
 import { type Benchmark, median } from "./figures.ts";
 import { startProvider, writeSuite } from "./provider.ts";
 
 const CASES = 10_000;
 const IN_FLIGHT = 32;
 const ROUNDS = 3;
-
-const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
-  process.on("exit", () => writeSync(2, "\\n" + JSON.stringify(process.resourceUsage())));`;
-
-/** Runs Node, and gives the CPU time and the peak memory of that process. */
-async function costOf({ folder, env }: Home, ...args: string[]): Promise<{ cpuSeconds: number; peakMB: number }> {
-  const { stderr } = await execute(process.execPath, ["--import", REPORT_USAGE, ...args], { cwd: folder, env });
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.split("\n").at(-1));
-  return { cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMB: maxRSS / 1000 };
-}
 
 const fetchLoop = (baseUrl: string): string => `
   let next = 0;

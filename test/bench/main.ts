@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   queue: () => import("./queue.ts"),
   claims: () => import("./claims.ts"),
   audit: () => import("./audit.ts"),
+  history: () => import("./history.ts"),
   handover: () => import("./handover.ts"),
 };
 

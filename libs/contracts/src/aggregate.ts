@@ -71,6 +71,9 @@ export interface Aggregate<State, Event extends DomainEvent> {
 export const streamName = (aggregate: { readonly category: string }, id: string): string =>
   id === "" ? aggregate.category : `${aggregate.category}-${id}`;
 
-export const categoryOf = (stream: string): string => stream.split("-", 1)[0] ?? stream;
+export function categoryOf(stream: string): string {
+  const dash = stream.indexOf("-");
+  return dash < 0 ? stream : stream.slice(0, dash);
+}
 
 export const idOf = (stream: string): string => stream.slice(categoryOf(stream).length + 1);

@@ -65,7 +65,8 @@ const load = (suite: string | object): ReturnType<typeof loadSuite> =>
 export const evalsOn = (runtime: Runtime): Evals => ({
   runSuite: async (suite, options) => evals.runSuite(runtime, await load(suite), optionsOf(ForSuite, options)),
   resume: async (run, options) => evals.resumeRun(runtime, run, optionsOf(ForResume, options)),
-  rescore: async (run, suite, options) => evals.rescoreRun(runtime, run, await load(suite), optionsOf(ForResume, options)),
+  rescore: async (run, suite, options) =>
+    evals.rescoreRun(runtime, run, await load(suite), optionsOf(ForResume, options)),
 });
 
 /**
@@ -75,7 +76,7 @@ export const evalsOn = (runtime: Runtime): Evals => ({
 export async function runCases<Case, Value>(
   cases: Iterable<Case> | AsyncIterable<Case>,
   concurrency: number | Concurrency,
-  run: (item: Case, attempt: { readonly number: number; readonly signal: AbortSignal }) => Value | Promise<Value>,
+  run: evals.CaseRunner<Case, Value>,
   onDone?: (item: Case, result: evals.CaseResult<Value>) => unknown,
   { signal }: { readonly signal?: AbortSignal } = {},
 ): Promise<void> {

@@ -1,0 +1,115 @@
+import { hashOf, type NewRecord, seal } from "@tenure/log";
+import { changeIsland, liveClaims } from "@tenure/runtime/core";
+import { revokeKey } from "@tenure/runtime/fleet";
+import * as E from "fp-ts/lib/Either.js";
+import type { Stage } from "./stage.ts";
+import { FORBIDDEN } from "./truth.ts";
+import { EPOCH_START } from "./world/store.ts";
+
+const HOUR_MS = 3_600_000;
+
+function partition({ world, cluster }: Stage): void {
+  const side = world.chance.happens(0.3) ? cluster.hosts : [world.chance.pick(cluster.hosts)];
+  const lastsMs = world.chance.pick([500, 5000, 20_000]);
+  world.note("partition", () => `${side.map(({ id }) => id)} for ${lastsMs} ms`);
+  for (const host of side) host.isCutOff = true;
+  world.after(lastsMs, () => {
+    for (const host of side) host.isCutOff = false;
+  });
+}
+
+function clockJump({ world, cluster }: Stage): void {
+  const host = world.chance.pick(cluster.hosts);
+  host.clockErrorMs += world.chance.pick([HOUR_MS, -HOUR_MS, 40_000, -40_000]);
+  world.note("clock jump", () => `${host.id} is off by ${host.clockErrorMs} ms`);
+}
+
+const reboot = ({ world, cluster }: Stage): void => world.chance.pick(cluster.hosts).reboot();
+
+function strikeProcess({ world: { chance }, cluster }: Stage): void {
+  const process = chance.pick(cluster.hosts.flatMap(({ processes }) => processes.filter((each) => !each.isGone)));
+  if (chance.happens(0.6)) process?.end("crash");
+  else process?.pause(chance.pick([3000, 20_000]));
+}
+
+function revokeSomeClaim(stage: Stage): void {
+  const { chance } = stage.world;
+  stage.start(chance.pick(stage.cluster.hosts), stage.administrator, "revoke", async (drivers) => {
+    const { island, claim } = chance.pick(liveClaims(drivers.fleet)) ?? {};
+    if (!claim) return;
+    const data = { claim: claim.claim, epoch: claim.epoch, reason: "needed elsewhere", force: false };
+    await changeIsland(drivers, island, () => E.right([{ type: "ClaimRevoked", data }]));
+  });
+}
+
+function revokeSomeKey(stage: Stage): void {
+  const { chance } = stage.world;
+  const { key } = chance.pick([...stage.users, ...stage.users, ...stage.workerKeys.values()]).identity;
+  stage.start(chance.pick(stage.cluster.hosts), stage.administrator, "key revoke", ({ log }) =>
+    revokeKey(log, key, "lost"),
+  );
+}
+
+/** Events that would do harm if they counted: free a claim that is in use, or run a command. */
+function harmfulEvent({ world: { chance }, cluster: { store } }: Stage) {
+  const commit = store.records.findLast(({ type }) => type === "ClaimCommitted");
+  if (commit && chance.happens(0.6)) {
+    const data = { ...JSON.parse(commit.text).data, reason: "junk", force: true };
+    return { stream: commit.stream, events: [{ type: "ClaimRevoked", data }] };
+  }
+  const spec = { kind: "workflow", name: "junk", cwd: "/work", steps: [{ name: "junk", run: FORBIDDEN }] };
+  return {
+    stream: `task-${chance.uuid()}`,
+    events: [
+      { type: "TaskSubmitted", data: spec },
+      { type: "TaskDetached", data: {} },
+    ],
+  };
+}
+
+/** Someone who can write to the store, and has no key that it trusts. */
+function writeJunk(stage: Stage): void {
+  const { world, cluster, administrator, truth } = stage;
+  const { store } = cluster;
+  const kind = world.chance.pick(["garbage", "replayed", "forged", "unsigned", "untrusted"]);
+  const earlier = world.chance.pick(store.records);
+  const { stream, events } = ["garbage", "replayed"].includes(kind)
+    ? { stream: earlier.stream, events: [] }
+    : harmfulEvent(stage);
+  const last = store.streams.get(stream)?.at(-1);
+  const tip = { revision: last?.revision ?? -1, hash: last ? hashOf(last.text) : "" };
+  const stranger = cluster.newPerson("stranger").identity;
+  const signedBy = (identity): NewRecord[] =>
+    seal(events, {
+      store: store.records[0].id,
+      stream,
+      tip,
+      identity,
+      time: EPOCH_START,
+      newId: () => world.chance.uuid(),
+    });
+
+  const records = {
+    garbage: () => [{ id: world.chance.uuid(), type: "Garbage", text: "{", signature: "" }],
+    replayed: () => [{ ...earlier, id: world.chance.uuid() }],
+    forged: () => signedBy({ key: administrator.identity.key, sign: stranger.sign }),
+    unsigned: () => signedBy({ key: administrator.identity.key, sign: () => "" }),
+    untrusted: () => signedBy(stranger),
+  }[kind]();
+  world.note("junk", () => kind);
+  for (const index of records.keys()) truth.junk.add(store.records.length + 1 + index);
+  store.append(stream, tip.revision, records);
+}
+
+/** Those that strike at a moment. Faults of single calls and effects are in `world/`. */
+export const FAULTS = [
+  partition,
+  partition,
+  clockJump,
+  reboot,
+  strikeProcess,
+  strikeProcess,
+  revokeSomeClaim,
+  revokeSomeKey,
+  writeJunk,
+];

@@ -1,0 +1,119 @@
+import { runCommand } from "@tenure/runtime/steps";
+import { FAULTS } from "./faults.ts";
+import { Beliefs, checkAttribution, unfinished } from "./promises.ts";
+import { Stage } from "./stage.ts";
+import { network } from "./stand-ins/targets.ts";
+import { Eval } from "./work/evals.ts";
+import { startJob, startProgram } from "./work/jobs.ts";
+import { meddle, startWorkflow } from "./work/workflows.ts";
+import type { World } from "./world/world.ts";
+
+const STORM_MS = 15_000;
+const MOST_CALM_MS = 900_000;
+const STORE_FAULTS = [
+  "lostWrite",
+  "lateWrite",
+  "repeatedWrite",
+  "lostAcknowledgement",
+  "lateAcknowledgement",
+  "staleRead",
+];
+
+/** One seed: a storm of work and faults, and then a calm in which everything must end. */
+export class Story {
+  private readonly stage: Stage;
+  private readonly beliefs: Beliefs;
+  private readonly evals: Eval[] = [];
+
+  constructor(private readonly world: World) {
+    this.stage = new Stage(world);
+    this.beliefs = new Beliefs(this.stage);
+    network.listening.clear();
+    network.callers.clear();
+    network.lastPort = 0;
+    const { cluster, truth, revoked } = this.stage;
+    cluster.store.watchers.add(({ type, text, position }) => {
+      if (type === "KeyRevoked" && !truth.junk.has(position)) revoked.set(JSON.parse(text).data.key, position);
+    });
+  }
+
+  checkStep(): void {
+    this.stage.truth.checkExclusive();
+    for (const each of this.evals) each.checkNothingLost();
+  }
+
+  async tell(): Promise<void> {
+    const { stage } = this;
+    await stage.set();
+    await this.storm();
+    await this.calm();
+    await this.untilAllHasEnded();
+    for (const each of this.evals) await each.finish();
+    await stage.cluster.perform(stage.servers[0], stage.administrator, "audit", async (drivers) => {
+      await this.useEveryUnit(drivers);
+      await this.beliefs.checkAgainstReplay(drivers);
+      await checkAttribution(stage, drivers);
+    });
+  }
+
+  private async storm(): Promise<void> {
+    const { world, stage } = this;
+    const { chance } = world;
+    // Each seed leaves some kinds of fault out, because one fault often hides another.
+    const rate = (...rates: number[]): number => chance.pick([0, ...rates]);
+    world.isStormy = true;
+    stage.cluster.fates = { crash: rate(0.15, 0.5), pause: rate(0.15, 0.5) };
+    stage.cluster.store.faults = Object.fromEntries(STORE_FAULTS.map((fault) => [fault, rate(0, 0.02, 0.1)]));
+
+    const sometime = (act: () => void): unknown => world.after(chance.between(0, STORM_MS - 1), act);
+    const work = [startJob, startJob, startJob, startProgram, startWorkflow, meddle];
+    for (let count = chance.between(3, 6); count > 0; count--) sometime(() => chance.pick(work)(stage));
+    for (let count = chance.between(0, 4); count > 0; count--) sometime(() => chance.pick(FAULTS)(stage));
+    if (chance.happens(0.25)) {
+      const run = new Eval(stage);
+      this.evals.push(run);
+      for (let count = chance.between(1, 3); count > 0; count--) sometime(() => run.sit());
+    }
+    await world.sleep(STORM_MS + chance.between(0, 5000));
+  }
+
+  private async calm(): Promise<void> {
+    const { cluster } = this.stage;
+    this.world.note("calm");
+    this.world.isStormy = false;
+    cluster.store.faults = {};
+    for (const host of cluster.hosts) {
+      host.isCutOff = false;
+      host.clockErrorMs = 0;
+    }
+  }
+
+  /** The only help that it gives: `tenure reap` where no worker stands, and a new key for a worker that lost its own. */
+  private async untilAllHasEnded(): Promise<void> {
+    const { world, stage } = this;
+    const { cluster, administrator } = stage;
+    const deadline = world.now + MOST_CALM_MS;
+    for (let pauseMs = 2000; ; pauseMs *= 1.5) {
+      for (const [host, worker] of stage.workerKeys) {
+        if (stage.isTrusted(worker)) continue;
+        await stage.enrolWorker(host);
+        stage.workers.get(host).end("exit");
+      }
+      const left = await cluster.perform(cluster.hosts.at(-1), administrator, "reap", async (drivers) => {
+        await drivers.reaper.sweep();
+        return unfinished(stage, drivers);
+      });
+      if (left.length === 0) return;
+      if (world.now > deadline)
+        return world.fail(`Nothing stranded: long after the last fault there is still ${left.join("; ")}.`);
+      await world.sleep(pauseMs);
+    }
+  }
+
+  /** The proof that all units are free is that a job can have them. */
+  private async useEveryUnit(drivers): Promise<void> {
+    const request = { command: ["train", "0", "0"], cwd: "/work", output: "inherit", needs: { islands: 2, units: 2 } };
+    const { end } = await runCommand(drivers, request, { waitMs: 120_000 });
+    if (end.kind !== "done") this.world.fail(`Nothing stranded: a job for every unit was ${end.kind}: ${end.reason}.`);
+  }
+}

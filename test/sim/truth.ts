@@ -1,0 +1,84 @@
+import type { JobExit } from "@tenure/host";
+import { network } from "./stand-ins/targets.ts";
+import type { Program } from "./world/guard.ts";
+import type { Store } from "./world/store.ts";
+import type { World } from "./world/world.ts";
+
+type Environment = Readonly<Record<string, string>>;
+
+interface Use {
+  readonly claim: string;
+  readonly units: readonly string[];
+}
+
+/** A command that only forged, unsigned or untrusted events ask for. */
+export const FORBIDDEN = ["forbidden"];
+
+/**
+ * What the simulated processes really do, and the promises that can be checked from that alone. It uses no fold:
+ * of the log it knows only which genuine commits the store holds.
+ */
+export class Truth {
+  /** The positions of the records that the simulation forged. */
+  readonly junk = new Set<number>();
+  /** By task: a side effect that has taken place, and has not been undone. */
+  readonly published = new Set<string>();
+  readonly uses = new Set<Use>();
+  private readonly committed = new Set<string>();
+
+  constructor(
+    private readonly world: World,
+    store: Store,
+  ) {
+    store.watchers.add(({ type, text, position }) => {
+      if (type === "ClaimCommitted" && !this.junk.has(position)) this.committed.add(JSON.parse(text).data.claim);
+    });
+  }
+
+  /** Work begins on units. Gives the means to say that it has ended. */
+  use(claim: string, island: string, names: readonly string[]): () => void {
+    const use = { claim, units: names.map((name) => `${island}[${name}]`) };
+    this.world.note("work begins", () => `${claim} on ${use.units}`);
+    if (!this.committed.has(claim)) this.world.fail(`No work without a commit: claim ${claim} has none.`);
+    this.uses.add(use);
+    return () => {
+      if (this.uses.delete(use)) this.world.note("work ends", () => claim);
+    };
+  }
+
+  /** Called after every step. */
+  checkExclusive(): void {
+    if (this.uses.size < 2) return;
+    const users = new Map<string, string>();
+    for (const { claim, units } of this.uses) {
+      for (const unit of units) {
+        const other = users.get(unit) ?? claim;
+        if (other !== claim) this.world.fail(`Exclusive: claims ${other} and ${claim} both work on ${unit}.`);
+        users.set(unit, claim);
+      }
+    }
+  }
+
+  /** The programs of the simulation. Each is written `NAME LASTS_MS EXIT_CODE [PORT]`. */
+  readonly launch = ([name, lastsMs, code, port]: readonly string[], env: Environment): Program => {
+    const { TENURE_CLAIM: claim, TENURE_ISLAND: island, TENURE_UNITS: units, TENURE_TASK: task } = env;
+    if (name === FORBIDDEN[0]) this.world.fail("Attributable: a command ran that no trusted key had signed.");
+    if (["train", "serve"].includes(name) && !claim) this.world.fail(`No work without a commit: ${name} has no claim.`);
+    if (name === "publish" && this.published.has(task)) this.world.fail(`A side effect of task ${task} was repeated.`);
+    if (name === "serve") network.listening.add(Number(port));
+    const stopUsing = claim ? this.use(claim, island, units.split(",")) : () => {};
+
+    return {
+      lastsMs: Number(lastsMs),
+      code: Number(code),
+      onExit: (exit: JobExit) => {
+        network.listening.delete(Number(port));
+        if (exit.kind !== "exited" || exit.code !== 0) return;
+        if (name === "publish") this.published.add(task);
+        if (name === "unpublish") this.published.delete(task);
+        if (name.endsWith("publish")) this.world.note(name, () => task);
+      },
+      onGone: stopUsing,
+    };
+  };
+}

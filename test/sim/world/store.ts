@@ -1,0 +1,162 @@
+import type { AppendResult, EventStore, LogQuery, NewRecord, StoredRecord, StoreFailure } from "@tenure/log";
+import * as E from "fp-ts/lib/Either.js";
+import type { Process } from "./process.ts";
+import type { World } from "./world.ts";
+
+export const EPOCH_START = Date.UTC(2030, 0);
+const DEADLINE_MS = 2000;
+
+const UNAVAILABLE = E.left<StoreFailure>({ kind: "unavailable", message: "The store does not answer." });
+const UNKNOWN = E.right<never, AppendResult>({ kind: "unknown", cause: "The store did not answer in time." });
+
+/** The chance of each fault, per call. */
+export interface StoreFaults {
+  readonly lostWrite: number;
+  readonly lateWrite: number;
+  readonly repeatedWrite: number;
+  readonly lostAcknowledgement: number;
+  readonly lateAcknowledgement: number;
+  readonly staleRead: number;
+}
+
+const matches = ({ stream }: StoredRecord, prefixes: LogQuery["prefixes"]): boolean =>
+  prefixes?.some((prefix) => stream.startsWith(prefix)) ?? true;
+
+/** What the quorum holds. A record's position is its index plus one. */
+export class Store {
+  readonly records: StoredRecord[] = [];
+  readonly streams = new Map<string, StoredRecord[]>();
+  readonly watchers = new Set<(record: StoredRecord) => void>();
+  /** Paused processes that wake when someone next sets about ending a claim, and get a head start on that write. */
+  readonly sleepers = new Set<Process>();
+  faults: Partial<StoreFaults> = {};
+
+  constructor(private readonly world: World) {}
+
+  append(stream: string, expected: number, given: readonly NewRecord[]): AppendResult {
+    const stored = this.streams.get(stream) ?? [];
+    if (stored.length !== expected + 1) {
+      const isRepeat = given.every(({ id }, index) => stored[expected + 1 + index]?.id === id);
+      return isRepeat ? { kind: "appended", position: stored[expected + given.length].position } : { kind: "conflict" };
+    }
+    this.streams.set(stream, stored);
+    for (const each of given) {
+      const place = { stream, revision: stored.length, position: this.records.length + 1 };
+      const record = { ...each, ...place, recordedAt: EPOCH_START + this.world.now };
+      stored.push(record);
+      this.records.push(record);
+      this.world.note(
+        record.type,
+        () => `${place.position} ${stream.slice(0, 15)} ${/"data":(.{0,200})/.exec(each.text)?.[1]}`,
+      );
+      for (const watcher of this.watchers) watcher(record);
+    }
+    return { kind: "appended", position: this.records.length };
+  }
+}
+
+/** One process's way to the store, over a network that fails in every way that the port allows. */
+export class Connection implements EventStore {
+  readonly location = "the simulated store";
+  /** Reads never go back before this. */
+  private seen = 0;
+  private readonly waits = new Set<() => void>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly process: Process,
+    private readonly isCutOff: () => boolean,
+  ) {
+    process.whenGone(() => void this.close());
+  }
+
+  append: EventStore["append"] = (stream, expected, records) => () =>
+    this.process.effect((answer) => {
+      const { world } = this.process;
+      const write = (): AppendResult => this.store.append(stream, expected, records);
+      if (this.isCutOff()) return world.chance.happens(0.5) ? answer(UNAVAILABLE, 5) : answer(UNKNOWN, DEADLINE_MS);
+      if (this.strikes("lostWrite")) return answer(UNKNOWN, DEADLINE_MS);
+      if (this.strikes("lateWrite")) {
+        world.after(DEADLINE_MS + world.chance.delay(20_000), write);
+        return answer(UNKNOWN, DEADLINE_MS);
+      }
+      if (this.strikes("repeatedWrite")) world.after(world.chance.delay(20_000), write);
+      world.after(this.wakesSleepers(records) ? 500 : world.chance.delay(20), () => {
+        const result = write();
+        if (this.isCutOff() || this.strikes("lostAcknowledgement")) return answer(UNKNOWN, DEADLINE_MS);
+        if (result.kind === "appended") this.seen = Math.max(this.seen, result.position);
+        answer(E.right(result), this.strikes("lateAcknowledgement") ? world.chance.between(100, DEADLINE_MS) : 1);
+      });
+    }, records.at(-1)?.type);
+
+  readStream: EventStore["readStream"] = (stream, { direction, from, limit }) =>
+    this.read((head) => {
+      const stored = (this.store.streams.get(stream) ?? []).filter(({ position }) => position <= head);
+      const wanted =
+        direction === "forwards" ? stored.slice(from) : stored.slice(0, (from ?? stored.length) + 1).reverse();
+      return { records: wanted.slice(0, limit), end: wanted.length <= limit };
+    });
+
+  readAll: EventStore["readAll"] = ({ after, prefixes, limit }) =>
+    this.read((head) => {
+      const wanted = this.store.records.slice(after, head).filter((record) => matches(record, prefixes));
+      // A page may stop anywhere, even inside an append.
+      const size = this.process.world.chance.happens(0.1) ? this.process.world.chance.between(1, 4) : limit;
+      const records = wanted.slice(0, Math.min(size, limit));
+      const end = records.length === wanted.length;
+      return { records, end, through: end ? Math.max(after, head) : records[records.length - 1].position };
+    });
+
+  waitBeyond: EventStore["waitBeyond"] =
+    ({ after, prefixes }, signal) =>
+    () =>
+      new Promise((done) => {
+        const end = (): void => {
+          this.store.watchers.delete(watcher);
+          this.waits.delete(end);
+          signal.removeEventListener("abort", end);
+          if (!this.process.isGone) done(E.right(undefined));
+        };
+        const watcher = (record: StoredRecord): void => {
+          if (!matches(record, prefixes)) return;
+          this.store.watchers.delete(watcher);
+          this.process.after(this.isCutOff() ? DEADLINE_MS : this.process.world.chance.delay(20), end);
+        };
+        if (signal.aborted) return end();
+        signal.addEventListener("abort", end);
+        this.waits.add(end);
+        const news = this.store.records.slice(after).find((record) => matches(record, prefixes));
+        if (news) watcher(news);
+        else this.store.watchers.add(watcher);
+      });
+
+  async close(): Promise<void> {
+    for (const end of this.waits) end();
+  }
+
+  private wakesSleepers([{ type }]: readonly NewRecord[]): boolean {
+    const { sleepers } = this.store;
+    if (sleepers.size === 0 || !["ClaimReaped", "ClaimReleased", "ClaimAbandoned"].includes(type)) return false;
+    for (const sleeper of sleepers) sleeper.resume();
+    sleepers.clear();
+    return true;
+  }
+
+  private strikes(fault: keyof StoreFaults): boolean {
+    const { world, name } = this.process;
+    const strikes = world.chance.happens(this.store.faults[fault] ?? 0);
+    if (strikes) world.note(fault, () => name);
+    return strikes;
+  }
+
+  private read<Page>(pageUpTo: (head: number) => Page): () => Promise<E.Either<StoreFailure, Page>> {
+    return () =>
+      this.process.effect((answer) => {
+        const { chance } = this.process.world;
+        if (this.isCutOff()) return answer(UNAVAILABLE, chance.pick([5, DEADLINE_MS]));
+        const head = this.store.records.length;
+        this.seen = this.strikes("staleRead") ? chance.between(Math.max(this.seen, head - 8), head) : head;
+        answer(E.right(pageUpTo(this.seen)), chance.delay(10));
+      });
+  }
+}
