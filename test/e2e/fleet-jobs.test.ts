@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { announceThisHost } from "@tenure/runtime/claims";
 import { driveStep, runMembers, startTask } from "@tenure/runtime/steps";
 import { expect, test } from "vitest";
+import { fakeNvidiaSmi } from "../support/nvidia-smi.ts";
 import { newFleet, openAs, until } from "./fleet.fixture.ts";
 
 test("a command runs on another host, and its output, exit code and signals travel through the log", async () => {
@@ -24,6 +25,15 @@ test("a command runs on another host, and its output, exit code and signals trav
   expect((await interrupted.done).code).toBe(130);
   expect(fleet.read("stopped")).toBe("stopped\n");
   expect(await fleet.claims()).toEqual([]);
+});
+
+test("a worker announces its GPUs, and a machine that has none can use them", async () => {
+  const fleet = await newFleet();
+  await fleet.host("gpu1", { env: fakeNvidiaSmi([{}, {}]).env, flags: ["--tag", "rack:a", "--region", "north"] });
+  await expect.poll(async () => (await fleet.status()).islands.map(({ kind }) => kind)).toContain("gpu");
+  const ann = await fleet.member("ann");
+  const job = ann.job("echo $CUDA_VISIBLE_DEVICES", "--gpus", "2", "--tag", "rack:a", "--region", "north");
+  expect(await job.done).toMatchObject({ code: 0, stdout: "0,1\n" });
 });
 
 test("a gang spans hosts, and its first failure ends the others", async () => {
