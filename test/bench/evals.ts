@@ -27,7 +27,7 @@ async function costOfModuleRun(cases: number): ReturnType<typeof costOf> {
 }
 
 /** A command that runs out of heap fails the benchmark. */
-async function* largeAnswers(): ReturnType<Benchmark> {
+export async function* largeAnswers(): ReturnType<Benchmark> {
   const home = newHome();
   writeFileSync(join(home.folder, "target.mjs"), 'export default () => "ok" + " ".repeat(500_000);');
   writeSuite(home, questions(2000), { name: "wordy", module: "target.mjs" });
@@ -49,8 +49,6 @@ export const benchmark: Benchmark = async function* () {
   }
   const baseline = { name: "a bare fetch loop", value: median(bare) };
   yield { work: "CPU for 10,000 cases against an instant server", unit: "s", value: median(ours), baseline };
-
-  yield* largeAnswers();
 
   const [tenth, whole] = [await costOfModuleRun(100_000), await costOfModuleRun(1_000_000)];
   yield {

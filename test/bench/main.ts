@@ -5,6 +5,7 @@ import { type Benchmark, describeFigure } from "./figures.ts";
 const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   throttling: () => import("./throttling.ts"),
   evals: () => import("./evals.ts"),
+  "large-answers": async () => ({ benchmark: (await import("./evals.ts")).largeAnswers }),
   queue: () => import("./queue.ts"),
   claims: () => import("./claims.ts"),
   audit: () => import("./audit.ts"),

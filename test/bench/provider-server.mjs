@@ -4,7 +4,7 @@
 import { createServer } from "node:http";
 
 const { replyMs, limits = [], tokens = false, retryAfter = false } = JSON.parse(process.argv[2]);
-const seen = { accepted: 0, refused: 0, spanMs: 0 };
+const seen = { accepted: 0, refused: 0 };
 let [busy, level, filledAt, firstAt] = [0, Number.POSITIVE_INFINITY, 0, undefined];
 
 /** Gives nothing if the call is taken, and otherwise how long it should have waited. */
@@ -32,7 +32,6 @@ function respond(body, response) {
   const answer = () => {
     busy -= 1;
     seen.accepted += 1;
-    seen.spanMs = performance.now() - firstAt;
     response.writeHead(200, { "content-type": "application/json" });
     response.end(JSON.stringify({ choices, usage: { prompt_tokens: size, completion_tokens: 0 } }));
   };

@@ -14,6 +14,7 @@ import {
   summarised,
   writeSuite,
 } from "./evals.fixture.ts";
+import { terminal } from "./machine.fixture.ts";
 
 const JUDGED = [{ type: "judge", judge: "grader", rubric: "It is right." }];
 const sevenTokens = (request) => ({ text: echo(request), usage: { inputTokens: 4, outputTokens: 3 } });
@@ -363,3 +364,22 @@ it("runs and reports answers that together are twice the heap", async () => {
   await user.ok("report", "last", "--out", "cases.jsonl");
   expect(statSync(join(user.folder, "cases.jsonl")).size).toBeGreaterThan(224 * 500_000);
 });
+
+it.skipIf(process.platform !== "linux")(
+  "shows a bar and each provider's limit on a terminal, and neither in a pipe",
+  async () => {
+    const [user, server] = [
+      newUser(),
+      await modelServer((request) => (request.index === 0 ? { status: 429 } : never())),
+    ];
+    const suite = writeSuite(user, { targets: [hosted("m", server, { provider: "example" })] });
+    const session = terminal(user);
+    session.type(`tenure eval ${suite}\n`);
+    await session.shows(/░ {2}0\/10 .*\s+example +limit 4, 7 in flight/);
+    session.type("\x03");
+    await session.shows(/Pass rate.*10 pending/s);
+
+    const piped = await user.run("eval", "--resume", "last", "--timeout", "200ms", "--max-retries", "0");
+    expect(piped.stdout + piped.stderr).not.toMatch(/░|in flight|\p{Cc}\[/u);
+  },
+);
