@@ -81,7 +81,10 @@ export class Stage {
   /** As systemd would. */
   private keepWorkerOn(host: Host): void {
     const never = new AbortController().signal;
-    const report = (message: string): void => this.world.note("worker says", () => `${host.id}: ${message}`);
+    const report = (message: string): void => {
+      this.world.note("worker says", () => `${host.id}: ${message}`);
+      if (/a fault in Tenure/i.test(message)) this.world.fail(message);
+    };
     const options = { ...SURROUNDINGS, freePort, profile: {}, drain: never, halt: never, report };
     const worker = this.cluster.start(host, this.workerKeys.get(host), "worker", (drivers) =>
       runWorker(drivers, options),
