@@ -1,5 +1,5 @@
 import { islandAggregate, reserve, unitsOnOffer } from "@tenure/claims";
-import { recordMeasurement } from "@tenure/runtime/claims";
+import { passGate, recordMeasurement } from "@tenure/runtime/claims";
 import { aborted, changeIsland, changeTask } from "@tenure/runtime/core";
 import { driveStep, runStep } from "@tenure/runtime/steps";
 import { cancel } from "@tenure/workflow";
@@ -166,6 +166,25 @@ describe("the units are free again", () => {
     expect(await host.claims.release(placements, "again")()).toEqual(E.right(undefined));
     expect(await host.held()).toEqual(["pool active"]);
   });
+});
+
+test("a claim that its live holder had to leave stranded is freed once the survivors have gone", async () => {
+  const host = await newProcess({ islands: { pool: 1 } });
+  const { placements } = await driveStep(await host.task(), host.claims);
+  await passGate(
+    host,
+    placements[0],
+    (await host.machine.startGuard({ cwd: host.folder, output: "inherit" })).occupant,
+  );
+  vi.spyOn(host.machine, "evict").mockResolvedValueOnce({
+    kind: "alive",
+    survivors: [{ pid: 7, user: "other", name: "python" }],
+  });
+
+  expect(await host.claims.release(placements, "done")()).toMatchObject({
+    left: { message: expect.stringContaining("python (pid 7, other)") },
+  });
+  await expect.poll(() => host.held()).toEqual([]);
 });
 
 test("epochs go on rising after a restart", async () => {

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { newUser } from "../support/tenure.ts";
+import { manualPage, runManual } from "../support/manual.ts";
+import { COMMAND, newUser, start } from "../support/tenure.ts";
 
 async function userWith(islands) {
   const user = newUser();
@@ -56,6 +57,15 @@ test("a request that nothing could meet fails at once and says what exists, unle
   await user.ok("island", "add", "cpu", "--units", "3");
   user.finish("patient");
   expect(await patient.done).toMatchObject({ code: 0 });
+});
+
+test("the manual's page on claims runs as it is written", async () => {
+  const { folder, env } = newUser();
+  const tenure = `tenure() { '${process.execPath}' '${COMMAND}' "$@"; }`;
+  await runManual(
+    manualPage("claims.md"),
+    (_user, command) => start("sh", ["-c", `${tenure}; ${command}`], { cwd: folder, env }).done,
+  );
 });
 
 test("status gives the same answers, now and in the past, with every snapshot deleted", async () => {

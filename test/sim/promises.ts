@@ -44,8 +44,9 @@ export async function checkAttribution({ world, truth, revoked }: Stage, { log }
 }
 
 /** What has yet to end. Work that a revoked key left to the workers never starts, which is as it should be. */
-export function unfinished({ truth, revoked, commands, workers }: Stage, { fleet }: Drivers): string[] {
+export function unfinished({ truth, revoked, commands, workers, cluster }: Stage, { fleet }: Drivers): string[] {
   return [
+    ...(cluster.store.lateWrites > 0 ? ["a write on its way"] : []),
     ...commands.filter((command) => !command.isGone).map(({ name }) => name),
     ...[...workers.values()].filter(({ state }) => state !== "alive").map(({ name }) => `${name}, which is away`),
     ...[...fleet.live(hostAggregate)].filter(([, { silent }]) => silent).map(([id]) => `${id}, which is silent`),

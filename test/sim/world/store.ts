@@ -29,9 +29,19 @@ export class Store {
   readonly watchers = new Set<(record: StoredRecord) => void>();
   /** Paused processes that wake when someone next sets about ending a claim, and get a head start on that write. */
   readonly sleepers = new Set<Process>();
+  lateWrites = 0;
   faults: Partial<StoreFaults> = {};
 
   constructor(private readonly world: World) {}
+
+  /** Delivers a write long after it was sent. */
+  later(ms: number, write: () => void): void {
+    this.lateWrites++;
+    this.world.after(ms, () => {
+      this.lateWrites--;
+      write();
+    });
+  }
 
   append(stream: string, expected: number, given: readonly NewRecord[]): AppendResult {
     const stored = this.streams.get(stream) ?? [];
@@ -77,10 +87,10 @@ export class Connection implements EventStore {
       if (this.isCutOff()) return world.chance.happens(0.5) ? answer(UNAVAILABLE, 5) : answer(UNKNOWN, DEADLINE_MS);
       if (this.strikes("lostWrite")) return answer(UNKNOWN, DEADLINE_MS);
       if (this.strikes("lateWrite")) {
-        world.after(DEADLINE_MS + world.chance.delay(20_000), write);
+        this.store.later(DEADLINE_MS + world.chance.delay(20_000), write);
         return answer(UNKNOWN, DEADLINE_MS);
       }
-      if (this.strikes("repeatedWrite")) world.after(world.chance.delay(20_000), write);
+      if (this.strikes("repeatedWrite")) this.store.later(world.chance.delay(20_000), write);
       world.after(this.wakesSleepers(records) ? 500 : world.chance.delay(20), () => {
         const result = write();
         if (this.isCutOff() || this.strikes("lostAcknowledgement")) return answer(UNKNOWN, DEADLINE_MS);

@@ -6,6 +6,8 @@ import { type Vacating, vacate } from "./vacate.ts";
 /** What a finished job left behind gets little time, because a waiter may want the units. */
 const LEFTOVER_GRACE_MS = 500;
 
+const RETRY_MS = 1000;
+
 export interface Holding {
   readonly island: string;
   readonly claim: string;
@@ -56,11 +58,20 @@ export class GiveBacks {
       try {
         const result = await vacate(context, { island, claim, graceMs: LEFTOVER_GRACE_MS, end }, true);
         this.owed.delete(claim);
+        if (result.kind === "stranded") void this.tryAgainLater({ island, claim }, reason);
         return result;
       } catch (error) {
         if (!(error instanceof StoreError) || context.log.closed.aborted) throw error;
-        await context.clock.sleep(1000, context.log.closed);
+        await context.clock.sleep(RETRY_MS, context.log.closed);
       }
     }
+  }
+
+  /** Survivors may yet go, and nobody else reaps the claim of a live holder whose task goes on. */
+  private async tryAgainLater(holding: Holding, reason: string): Promise<void> {
+    const { clock, log } = this.context;
+    await clock.sleep(RETRY_MS, log.closed);
+    // The stranding is on record, so a failure here is no news.
+    if (!log.closed.aborted) await this.persist(holding, reason).catch(() => {});
   }
 }

@@ -1,9 +1,18 @@
 import { shortId, TenureError } from "@tenure/contracts";
 import { accepted, StoreError, type TransactOptions } from "@tenure/log";
-import { isFinal, submit, type Task, type TaskCommand, type TaskSpec, takeOver, taskAggregate } from "@tenure/workflow";
+import {
+  isFinal,
+  orphan,
+  submit,
+  type Task,
+  type TaskCommand,
+  type TaskSpec,
+  takeOver,
+  taskAggregate,
+} from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import type { TaskEither } from "fp-ts/lib/TaskEither.js";
-import { type Context, changeTask } from "../core/index.ts";
+import { type Context, changeTask, outlastingOutages } from "../core/index.ts";
 
 export interface ChainError {
   /**
@@ -55,7 +64,20 @@ class OwnedChain implements TaskChain {
 
 /** Writes a command that makes this process the owner. If it leaves the task Blocked, the task has no owner. */
 export async function ownTask(context: Context, id: string, command: TaskCommand): Promise<TaskChain> {
-  return new OwnedChain(context, id, accepted(await changeTask(context, id, command)) as Task);
+  let term = 0;
+  const outcome = await changeTask(context, id, (task) => {
+    term = (task?.term ?? 0) + 1;
+    return command(task);
+  });
+  if (outcome.kind === "unknown") void abandonIfOwned(context, id, term, outcome.landed);
+  return new OwnedChain(context, id, accepted(outcome) as Task);
+}
+
+/** An append that lands after this process gave up on it would leave a task with a live owner and no driver. */
+async function abandonIfOwned(context: Context, id: string, term: number, landed: Promise<boolean>): Promise<void> {
+  const abandonment = orphan(term, "the store answered too late for its owner to begin");
+  // Once this process has gone, the reaper does the same.
+  if (await landed) await outlastingOutages(context, () => changeTask(context, id, abandonment)).catch(() => {});
 }
 
 /** Submits a task that this process owns. A child belongs to whoever submitted its parent. */
