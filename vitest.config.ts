@@ -7,6 +7,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+    // No test trusts an outside authority, and reading these would add tens of milliseconds to every process.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     setupFiles: ["test/support/seed.ts"],
     // Most end-to-end tests wait on other processes, so two cores carry more than two files.
     maxWorkers: 3,

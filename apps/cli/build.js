@@ -7,6 +7,29 @@ const here = import.meta.dirname;
 const dist = join(here, "../../dist");
 const { description, version } = JSON.parse(readFileSync(join(here, "../../package.json"), "utf8"));
 
+/** The ES builds of these two shed their unused parts, which are most of them. */
+const leanFunctionalLibraries = {
+  name: "lean-functional-libraries",
+  setup({ onResolve, resolve }) {
+    onResolve({ filter: /^(fp-ts\/lib\/.*|io-ts)$/ }, ({ path, kind, resolveDir }) =>
+      resolve(path === "io-ts" ? "io-ts/es6/index.js" : path.replace("/lib/", "/es6/"), { kind, resolveDir }),
+    );
+  },
+};
+
+/** To `import` a built-in module is to load all that it offers, such as Web Crypto. `require` leaves that until it is used. */
+const lazyBuiltIns = {
+  name: "lazy-built-ins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/, namespace: "file" }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "built-in", sideEffects: false } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
+
 rmSync(dist, { recursive: true, force: true });
 
 await build({
@@ -25,6 +48,7 @@ await build({
   banner: {
     js: 'import{createRequire as __makeRequire}from"node:module";const require=__makeRequire(import.meta.url);',
   },
+  plugins: [leanFunctionalLibraries, lazyBuiltIns],
   define: { MANIFEST: JSON.stringify({ description, version }) },
   logLevel: "warning",
 });

@@ -13,6 +13,9 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   handover: () => import("./handover.ts"),
 };
 
+// Reading these slows the start of every Node process alike, which would flatter each ratio.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {

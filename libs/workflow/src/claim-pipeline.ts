@@ -10,6 +10,8 @@ export interface ClaimRequest {
   readonly taskless?: boolean;
   /** Who will work under the claim, if that is known already. It then passes the gate with the commit. */
   readonly occupant?: Occupant | undefined;
+  /** Called when its turn has come, before the store has answered. */
+  onTurn?(): void;
   /** Makes it a detached hold of this length. */
   readonly detachedForMs?: number | undefined;
   /** Takes first any GPUs that the same user is already on without a claim. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import { Id, messageOf, type Occupant, type ProcessRef, TenureError } from "@tenure/contracts";
+import { Id, messageOf, type Occupant, type ProcessRef, sameProcess, TenureError } from "@tenure/contracts";
 import type { Machine, Presence, Sighting } from "../machine.ts";
 import { evictFrom, lookFor } from "./evict.ts";
 import { type OwnGuard, startGuard } from "./guard.ts";
@@ -81,6 +81,7 @@ export function localMachine(hostId: string, table: ProcessTable = localTable())
   return {
     self,
     presenceOf(other) {
+      if (sameProcess(other, self)) return "alive";
       const settled = fromAfar(self, other);
       if (settled === undefined) return presenceIn(table, other);
       return settled.kind;

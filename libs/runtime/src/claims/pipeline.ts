@@ -106,7 +106,10 @@ export class LogClaimPipeline implements ClaimPipeline {
         : { kind: "Rejected", reason: whyWaiting(sites, plan, waiter), worthAskingAgain };
     }
 
-    const result = await new Acquisition(this.context, this.giveBacks, request).run(offers);
+    const acquire = (): ReturnType<Acquisition["run"]> =>
+      new Acquisition(this.context, this.giveBacks, request).run(offers);
+    request.onTurn?.();
+    const result = await (request.occupant ? this.turns.taking(waiter, acquire) : acquire());
     this.watch.claimed();
     if (E.isRight(result)) return { kind: "Active", placements: result.right, ...(adopted && { adopted }) };
     const { kind, reason } = result.left;

@@ -24,6 +24,8 @@ export interface Outlook {
 /** The queue as one process sees it: the log's order, less the waiters that are dead, stopped or not acting. */
 export class TurnKeeper {
   private turnCameAt = new Map<string, number>();
+  /** This process's claims without a task whose appends are on their way. Each is named after its occupant. */
+  private readonly onTheirWay = new Set<Waiter>();
 
   constructor(private readonly context: Context) {}
 
@@ -34,7 +36,7 @@ export class TurnKeeper {
     const seen = new Map<string, number>();
     let others = waitersOf(fleet).filter((other) => other.task !== waiter.task && this.isAwake(other));
     for (;;) {
-      const plan = planQueue(sites, [...others, waiter], now, waiter.task);
+      const plan = planQueue(sites, [...this.yetToLand(), ...others, waiter], now, waiter.task);
       for (const { task } of others) {
         if (plan.turns.get(task)?.kind === "go") seen.set(task, this.turnCameAt.get(task) ?? elapsed);
       }
@@ -69,6 +71,19 @@ export class TurnKeeper {
       scoped(parent, (signal) =>
         Promise.race([fleetNews(this.context, position, signal, lagMs), glanceUntilChanged(signal)]),
       );
+  }
+
+  /** While `acquire` runs, this process's other claims look past the units that it is after, and so can go with it. */
+  async taking<A>(waiter: Waiter, acquire: () => Promise<A>): Promise<A> {
+    const first = { ...waiter, priority: Number.MAX_SAFE_INTEGER, arrival: this.onTheirWay.size };
+    this.onTheirWay.add(first);
+    return acquire().finally(() => this.onTheirWay.delete(first));
+  }
+
+  private yetToLand(): Waiter[] {
+    if (this.onTheirWay.size === 0) return [];
+    const landed = new Set(liveClaims(this.context.fleet).flatMap(({ claim }) => claim.occupants.map(({ id }) => id)));
+    return [...this.onTheirWay].filter(({ task }) => !landed.has(task));
   }
 
   private ownerOf(task: string): ProcessRef | undefined {

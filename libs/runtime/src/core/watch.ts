@@ -28,13 +28,12 @@ export async function watchFleet<A>(
   context: Context,
   signal: AbortSignal,
   look: () => A | undefined,
-  lagMs = 0,
 ): Promise<A | undefined> {
   while (!signal.aborted && !context.log.closed.aborted) {
     const { position } = context.fleet;
     const found = look();
     if (found !== undefined) return found;
-    await fleetNews(context, position, signal, lagMs);
+    await fleetNews(context, position, signal);
   }
   return undefined;
 }

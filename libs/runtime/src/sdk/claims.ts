@@ -71,15 +71,30 @@ const Options = read.mapping(
   },
 );
 
+/** Aborts with an `Error`, which is what users' libraries expect to throw. */
+function signalOf(stop: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(new Error((stop.reason as Stop | null)?.reason ?? "the claim has ended"));
+  if (stop.aborted) abort();
+  stop.addEventListener("abort", abort);
+  return controller.signal;
+}
+
 function claimOf(context: StepContext, placements: readonly Placement[], stop: AbortSignal): Claim {
   const members = placements.map((placement): Grant => {
     const { claim: id, island, units, epoch } = placement;
     return { id, island, units, epoch, env: claimEnvironment(context, placement) };
   });
-  const controller = new AbortController();
-  const abort = (): void => controller.abort(new Error((stop.reason as Stop | null)?.reason ?? "the claim has ended"));
-  stop.addEventListener("abort", abort);
-  return { ...(members[0] as Grant), members, signal: controller.signal };
+  let signal: AbortSignal | undefined;
+  return {
+    ...(members[0] as Grant),
+    members,
+    // Most brief claims never look at it, and it is a large part of what they would cost.
+    get signal(): AbortSignal {
+      signal ??= signalOf(stop);
+      return signal;
+    },
+  };
 }
 
 export type WithClaim = <A>(needs: Needs, use: (claim: Claim) => A | Promise<A>, options?: ClaimOptions) => Promise<A>;

@@ -4,9 +4,6 @@ import { taskAggregate } from "@tenure/workflow";
 import { type Context, scoped, watchFleet } from "../core/index.ts";
 import type { TaskChain } from "./chain.ts";
 
-/** No promise rests on how soon work hears that it should stop. */
-const STOP_LAG_MS = 50;
-
 /** Why a step was ended from outside. */
 export interface Stop {
   /** `superseded`: the task was cancelled or taken over. `revoked`: a claim was revoked, or has ended. */
@@ -56,7 +53,7 @@ export function untilStopped<A>(
   return scoped(undefined, async (signal, stop) => {
     interrupt?.addEventListener("abort", () => stop(interruption(interrupt)), { signal });
     const look = (): Stop | undefined => (chain && supersession(context, chain)) ?? revocation(context, placements);
-    watchFleet(context, signal, look, STOP_LAG_MS).then(
+    watchFleet(context, signal, look).then(
       (found) => stop(found ?? interruption(undefined)),
       (error) => stop({ kind: "interrupted", reason: `the log could not be followed: ${messageOf(error)}` }),
     );

@@ -1,8 +1,9 @@
 import { type Needs, type Occupant, type Placement, TenureError, type Waiter } from "@tenure/contracts";
 import { Turns } from "@tenure/log";
+import type { ClaimRequest } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { passGate } from "../claims/index.ts";
-import { scoped } from "../core/index.ts";
+import { scoped, within } from "../core/index.ts";
 import { startTask } from "./chain.ts";
 import { refuseImpossible, runStep, type StepContext, type StepOptions, type Work } from "./run-step.ts";
 import { untilStopped } from "./stops.ts";
@@ -16,21 +17,33 @@ export interface CallerRequest {
   readonly timeLimitMs?: number | undefined;
 }
 
+type Request = CallerRequest & Pick<ClaimRequest, "onTurn">;
+
 /** `signal` aborts when the work should end. Nothing can make it, so the units stay claimed until it has. */
 export type CallersWork<A> = (placements: readonly Placement[], signal: AbortSignal) => Promise<A>;
 
-/** Takes units that are free and wanted by nobody in the queue. That needs no task, and so only one append. */
-async function claimAtOnce(
+/** A wait as short as this is not worth the five appends of a task. */
+const UNRECORDED_WAIT_MS = 50;
+
+/** Takes units that are free, or soon are, and that nobody in the queue wants. That needs only one append. */
+async function claimWithoutTask(
   context: StepContext,
-  request: CallerRequest,
+  request: Request,
   occupant: Occupant,
 ): Promise<readonly Placement[] | undefined> {
-  const { needs, priority = 0, timeLimitMs, name } = request;
-  const asker = { task: occupant.id, key: context.log.key, host: occupant.process.host, anywhere: false };
+  const { claims, clock, log } = context;
+  const { needs, priority = 0, timeLimitMs, name, onTurn } = request;
+  const asker = { task: occupant.id, key: log.key, host: occupant.process.host, anywhere: false };
   const waiter: Waiter = { ...asker, needs, priority, arrival: Number.MAX_SAFE_INTEGER, timeLimitMs };
-  const asked = await context.claims.claim({ waiter, taskless: true, command: [name], occupant })();
-  if (E.isLeft(asked)) throw new TenureError("failed", asked.left.message);
-  return asked.right.kind === "Active" ? asked.right.placements : undefined;
+  const deadline = clock.elapsed() + UNRECORDED_WAIT_MS;
+  while (clock.elapsed() < deadline) {
+    const asked = await claims.claim({ waiter, taskless: true, command: [name], occupant, onTurn })();
+    if (E.isLeft(asked)) throw new TenureError("failed", asked.left.message);
+    const answer = asked.right;
+    if (answer.kind === "Active") return answer.placements;
+    await scoped(undefined, (signal) => within(clock, deadline - clock.elapsed(), answer.worthAskingAgain(signal)));
+  }
+  return undefined;
 }
 
 async function workWithoutTask(
@@ -73,7 +86,7 @@ const notGranted = (reason: string): TenureError =>
 
 async function claimAndWork<A>(
   context: StepContext,
-  request: CallerRequest,
+  request: Request,
   callersWork: CallersWork<A>,
   options: StepOptions,
 ): Promise<A> {
@@ -85,7 +98,7 @@ async function claimAndWork<A>(
     return { kind: "done" };
   };
   if (options.signal?.aborted) throw notGranted("interrupted");
-  const placements = await claimAtOnce(context, request, occupant);
+  const placements = await claimWithoutTask(context, request, occupant);
   if (placements) await workWithoutTask(context, placements, request, work, options);
   const reason = placements ? "interrupted" : await workInTurn(context, request, occupant, work, options);
   if (!result) throw notGranted(reason);
@@ -115,7 +128,10 @@ export class CallerClaims {
         Promise.race([place.turn, clock.sleep(deadline - clock.elapsed(), signal)]),
       );
       const waitMs = options.waitMs === undefined ? undefined : Math.max(0, deadline - clock.elapsed());
-      return await claimAndWork(this.context, request, leaveAndWork, { ...options, waitMs });
+      return await claimAndWork(this.context, { ...request, onTurn: place.leave }, leaveAndWork, {
+        ...options,
+        waitMs,
+      });
     } finally {
       place.leave();
     }
