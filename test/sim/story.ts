@@ -6,6 +6,7 @@ import { network } from "./stand-ins/targets.ts";
 import { Eval } from "./work/evals.ts";
 import { startJob, startProgram } from "./work/jobs.ts";
 import { meddle, startWorkflow } from "./work/workflows.ts";
+import { TIMING } from "./world/cluster.ts";
 import type { World } from "./world/world.ts";
 
 const STORM_MS = 15_000;
@@ -86,6 +87,8 @@ export class Story {
       host.isCutOff = false;
       host.clockErrorMs = 0;
     }
+    // A host that was cut off until now may yet be reported silent, until its next pulse is heard.
+    await this.world.sleep(2 * TIMING.periodMs);
   }
 
   /** The only help that it gives: `tenure reap` where no worker stands, and a new key for a worker that lost its own. */
