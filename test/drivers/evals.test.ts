@@ -1,10 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Comparison, Summary } from "@tenure/evals/results";
 import { suiteFrom } from "@tenure/formats";
 import { resumeRun, runCases, runSuite } from "@tenure/runtime/evals";
 import { compareRuns, listRuns, ProviderHistory, providerHistories, RunListing } from "@tenure/runtime/runs";
 import * as TE from "fp-ts/lib/TaskEither.js";
 import { describe, expect, it } from "vitest";
-import { echo, hosted, modelServer, numbers } from "../e2e/evals.fixture.ts";
+import { asJsonLines, echo, hosted, modelServer, numbers } from "../e2e/evals.fixture.ts";
 import { newProcess } from "./process.fixture.ts";
 
 async function evaluator(server, cases, wrap?) {
@@ -59,6 +61,39 @@ describe("a run on a failing store", () => {
     isFull = false;
     expect((await resumeRun(runtime, "last")).totals.passed).toBe(60);
     expect(server.requests.length).toBeLessThanOrEqual(68);
+  });
+});
+
+describe("a dataset that is rewritten during a run", () => {
+  /** Rewrites the file as the first call arrives. */
+  async function rewritten(rows) {
+    const process = await newProcess({});
+    const path = join(process.folder, "data.jsonl");
+    writeFileSync(path, asJsonLines(rows));
+    const server = await modelServer((request) => {
+      if (request.index === 0) writeFileSync(path, asJsonLines(rows.toReversed()));
+      return echo(request);
+    });
+    const evals = [{ name: "say", dataset: path, prompt: "{{question}}", scorers: ["equals"] }];
+    const suite = await suiteFrom({ evals, targets: [hosted("m", server)] }, process.folder);
+    const runtime = { ...process, home: process.folder, env: {} };
+    return { runtime, path, server, summary: await runSuite(runtime, suite) };
+  }
+
+  it("does no harm once its rows have been read", async () => {
+    expect((await rewritten(numbers(100))).summary).toMatchObject({ status: "complete", totals: { passed: 100 } });
+  });
+
+  it("stops the target, keeps every answer, and lets a resume finish once it is put back", async () => {
+    const rows = numbers(200).map((row) => ({ ...row, padding: "x".repeat(500) }));
+    const { runtime, path, server, summary } = await rewritten(rows);
+    expect(summary).toMatchObject({
+      status: "incomplete",
+      targets: [{ passed: server.requests.length, note: expect.stringMatching(/data\.jsonl: This file changed/) }],
+    });
+    writeFileSync(path, asJsonLines(rows));
+    expect((await resumeRun(runtime, "last")).totals.passed).toBe(200);
+    expect(server.requests).toHaveLength(200);
   });
 });
 

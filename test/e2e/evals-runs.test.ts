@@ -2,7 +2,7 @@ import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { inTurn, QUOTA_GONE } from "../support/model-server.ts";
-import { newUser, ROOT } from "../support/tenure.ts";
+import { newUser } from "../support/tenure.ts";
 import {
   echo,
   hosted,
@@ -16,7 +16,6 @@ import {
 } from "./evals.fixture.ts";
 import { terminal } from "./machine.fixture.ts";
 
-const JUDGED = [{ type: "judge", judge: "grader", rubric: "It is right." }];
 const sevenTokens = (request) => ({ text: echo(request), usage: { inputTokens: 4, outputTokens: 3 } });
 
 describe("a run", () => {
@@ -167,7 +166,7 @@ describe("a run", () => {
     expect(rich.requests).toHaveLength(100);
   });
 
-  it("stays under --max-cost over all its sittings", async () => {
+  it("stays under --max-cost over all its sittings, until a resume raises it", async () => {
     const [user, server] = [newUser(), await modelServer(sevenTokens)];
     const suite = writeSuite(user, {
       rows: numbers(30),
@@ -177,8 +176,9 @@ describe("a run", () => {
       code: 3,
       totals: { passed: 10, costUsd: 1 },
     });
-    expect(await summarised(user, "eval", "--resume", "last", "--max-cost", "1.05")).toMatchObject({
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({
       code: 3,
+      stderr: expect.stringContaining("the cap of $1.05. Resume it with a higher --max-cost"),
       totals: { passed: 10 },
     });
     expect(await summarised(user, "eval", "--resume", "last", "--max-cost", "3")).toMatchObject({
@@ -249,95 +249,6 @@ describe("an interrupted run", () => {
       stdout: "",
       stderr: expect.stringMatching(/(took|taken) .* over/),
     });
-  });
-});
-
-describe("a judge", () => {
-  it("is all that a resume calls, after a kill that came between the answers and the verdicts", async () => {
-    let isStuck = true;
-    const [user, model, judge] = [
-      newUser(),
-      await modelServer(echo),
-      await modelServer(() => (isStuck ? never() : "VERDICT: PASS")),
-    ];
-    const suite = writeSuite(user, {
-      scorers: JUDGED,
-      targets: [hosted("m", model)],
-      judges: [hosted("grader", judge)],
-    });
-    const running = user.start("eval", suite, "-j", "20");
-    await expect.poll(() => judge.requests.length).toBe(10);
-    running.child.kill("SIGKILL");
-    await running.exited;
-    isStuck = false;
-    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({
-      code: 0,
-      totals: { passed: 10, outputTokens: 10 },
-    });
-    expect(model.requests).toHaveLength(10);
-  });
-
-  it("that says hmm leaves the case unscored, and is alone asked again", async () => {
-    const [user, model, judge] = [
-      newUser(),
-      await modelServer(echo),
-      await modelServer(inTurn("hmm", "VERDICT: PASS")),
-    ];
-    const targets = [hosted("m", model, { provider: "shared" })];
-    const suite = writeSuite(user, {
-      scorers: JUDGED,
-      targets,
-      judges: [hosted("grader", judge, { provider: "shared" })],
-    });
-    const first = await summarised(user, "eval", suite, "--provider-concurrency", "shared=1");
-    expect(first).toMatchObject({ code: 3, results: [{ passed: 9, failed: 0, errored: 1, passRate: 1 }] });
-    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 10 } });
-    expect([model.requests.length, judge.requests.length, judge.mostInFlight]).toEqual([10, 11, 1]);
-  });
-});
-
-describe("a rescore", () => {
-  it("applies new scorers and expected values by sample id, and calls no target", async () => {
-    const [user, server] = [newUser(), await modelServer((request) => `It is ${echo(request)}`)];
-    const rows = numbers(5).map((row) => ({ ...row, id: `n${row.expected}` }));
-    const targets = [hosted("m", server)];
-    const old = await summarised(user, "eval", writeSuite(user, { rows, targets, trials: 2 }));
-    expect(old.totals.failed).toBe(10);
-
-    const edited = rows
-      .with(0, { ...rows[0], expected: "9" })
-      .with(1, { ...rows[1], question: "Say nothing" })
-      .reverse();
-    const run = await summarised(
-      user,
-      "rescore",
-      "last",
-      writeSuite(user, { rows: edited, targets, scorers: [{ type: "number" }] }),
-    );
-    expect(run).toMatchObject({ totals: { passed: 6, failed: 2, errored: 2 } });
-    expect((await rowsOf(user)).find(({ sample }) => sample === "n2").error).toMatch(/answered another prompt/);
-    expect(await user.json("runs")).toMatchObject([
-      { run: run.run, rescores: old.run },
-      { run: old.run, totals: { failed: 10 } },
-    ]);
-    expect(server.requests).toHaveLength(10);
-  });
-});
-
-describe("a study", () => {
-  it.each(["plain", ""])("is hosted, and its own verdicts are recorded (%s)", async (mode) => {
-    const user = newUser();
-    const study = `'${process.execPath}' '${join(ROOT, "test/support/study.mjs")}' ${mode}`;
-    const each = mode === "plain" ? 1 : 4;
-    expect(await summarised(user, "eval", "--study", study)).toMatchObject({
-      code: 1,
-      targets: [
-        { passed: 5 * each, costUsd: 1.25 * each },
-        { passed: 2 * each },
-        { target: "keyless", skipped: 5 * each },
-      ],
-    });
-    expect(await user.json("runs")).toMatchObject([{ suite: "arithmetic", spentUsd: 2.5 * each }]);
   });
 });
 

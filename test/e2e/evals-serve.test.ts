@@ -179,22 +179,26 @@ describe("a served target", () => {
     expect(await user.json("runs")).toEqual([]);
   });
 
-  it("takes turns with a served judge on units that fit only one of them", async () => {
+  it("takes turns with two served judges of one combinator, on units that fit only one of them", async () => {
     const user = await userWithIsland();
     const rows = numbers(100);
+    const verdict = (passes) => `VERDICT: ${passes ? "PASS" : "FAIL"}`;
     const rubric = (row) =>
       `Rubric:\nIt is right.\n\n${JSON.stringify({ prompt: row.question, reference: row.expected, response: row.expected }, null, 2)}`;
     user.write(
       "verdicts.jsonl",
       asJsonLines(
-        rows.map((row, index) => ({ question: rubric(row), verdict: `VERDICT: ${index < 70 ? "PASS" : "FAIL"}` })),
+        rows.map((row, index) => ({ question: rubric(row), kind: verdict(index < 70), harsh: verdict(index >= 20) })),
       ),
     );
-    const scorers = [{ type: "judge", judge: "grader", rubric: "It is right." }];
-    const judges = [served("grader", "verdicts.jsonl", "verdict")];
+    const names = ["kind", "harsh"];
+    const scorers = [
+      { type: "all", scorers: names.map((judge) => ({ type: "judge", judge, rubric: "It is right." })) },
+    ];
+    const judges = names.map((name) => served(name, "verdicts.jsonl", name));
     const run = await summarised(user, "eval", writeSuite(user, { rows, scorers, judges, targets: [ours()] }));
-    expect(run).toMatchObject({ code: 1, totals: { passed: 70, failed: 30 } });
-    expect(traceOf(user).filter((entry) => entry.asked)).toHaveLength(200);
+    expect(run).toMatchObject({ code: 1, totals: { passed: 50, failed: 50 } });
+    expect(traceOf(user).filter((entry) => entry.asked)).toHaveLength(100 + 100 + 70);
     await expectNothingHeld(user);
   });
 });

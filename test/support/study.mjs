@@ -1,5 +1,6 @@
 // A small Mira study that adds numbers. Run it as `node study.mjs [MODE…]`, where a mode is one of:
 //   plain    offers only initialize, list and run
+//   strict   passes only the bare number
 //   faults   lists a second eval, whose samples are named for how they go wrong
 // STUDY_TRACE names a file that gets every message, in and out, as a JSON line.
 import { appendFileSync } from "node:fs";
@@ -88,7 +89,8 @@ async function execute(params, id) {
 
 function score({ transcript: { files, ...summary }, ...identity }) {
   const expected = sumOf(files["working.txt"]);
-  const passed = summary.final_response.split(" ").at(-1) === String(expected) && identity.sample !== "unscorable";
+  const answer = modes.includes("strict") ? summary.final_response : summary.final_response.split(" ").at(-1);
+  const passed = answer === String(expected) && identity.sample !== "unscorable";
   const equals = { scorer: "equals", value: Number(passed), pass: passed, reason: `Expected ${expected}.` };
   const judge = { scorer: "judge", value: 0, pass: false, reason: "No judge.", na: true };
   const scores = { unscorable: [judge], "partly-scored": [equals, judge] }[identity.sample] ?? [equals];

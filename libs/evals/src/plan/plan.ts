@@ -18,12 +18,10 @@ export type SampleFilter = t.TypeOf<typeof SampleFilter>;
 export const SuiteSource = struct({ kind: t.literal("suite"), suite: Suite }, { rescores: Id });
 export type SuiteSource = t.TypeOf<typeof SuiteSource>;
 
-export const StudySource = t.type({
-  kind: t.literal("study"),
-  command: Strings,
-  folder: t.string,
-  evals: t.readonlyArray(StudyEval),
-});
+export const StudySource = struct(
+  { kind: t.literal("study"), command: Strings, folder: t.string, evals: t.readonlyArray(StudyEval) },
+  { rescores: Id },
+);
 export type StudySource = t.TypeOf<typeof StudySource>;
 
 /** How calls are made. A resume may change it. */

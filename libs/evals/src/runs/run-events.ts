@@ -5,6 +5,8 @@ import { Pacing, Plan } from "../plan/index.ts";
 import { Outcome, Score } from "../results/index.ts";
 import { Fields } from "../suite/index.ts";
 
+const Verdict = t.type({ outcome: oneOf("passed", "failed"), value: t.union([t.number, t.null]), reason: t.string });
+
 /**
  * What is known of one case. It repeats the prompt and the expected value, so that a report needs no dataset.
  * Without an outcome, it is a response that has yet to be scored.
@@ -21,6 +23,8 @@ export const CaseRecord = struct(
     tags: Strings,
     reply: Reply,
     scores: t.readonlyArray(Score),
+    /** Until the case is scored, what its judges and functions have said, by their places among the leaf scorers. */
+    verdicts: t.record(t.string, Verdict),
     judgeCostUsd: Amount,
     /** What a study needs back in order to score the response. */
     transcript: Fields,

@@ -12,6 +12,7 @@ export interface Sitting {
   readonly key: string;
   readonly revision: number;
   readonly pacing: Pacing;
+  readonly maxCostUsd: number | undefined;
   readonly ended?: { readonly at: number; readonly reason: string | undefined };
 }
 
@@ -40,12 +41,14 @@ export function isDue({ ledger, sitting }: Run, number: number): boolean {
   return standing !== "final" && revisionOf(ledger, number) < (sitting?.revision ?? 0);
 }
 
-function started(run: Run, { data: { term, pacing }, author, revision }: Of<"RunStarted">): Next {
+function started(run: Run, { data, author, revision }: Of<"RunStarted">): Next {
+  const { term, pacing, maxCostUsd } = data;
   if (author.key !== run.planner && author.role === "user") {
     return refuse("not-yours", "Only the user who started a run, or an administrator, may resume it.");
   }
   if (term <= (run.sitting?.term ?? 0)) return REPLACED;
-  return E.right({ ...run, sitting: { term, key: author.key, revision, pacing }, notes: new Map(), parts: undefined });
+  const sitting = { term, key: author.key, revision, pacing, maxCostUsd };
+  return E.right({ ...run, sitting, notes: new Map(), parts: undefined });
 }
 
 function recorded(run: Run, { type, data, revision }: Of<"CasesSettled" | "ResponsesRecorded">): Next {
@@ -115,7 +118,7 @@ function evolve(run: Run, event: Recorded<RunEvent>): Next {
 /** A run shares its id with its task. Prompts and responses stay in the log: the state holds only how each case stands. */
 export const runAggregate: Aggregate<Run, RunEvent> = {
   category: "run",
-  version: 1,
+  version: 2,
   events: runEvents,
   initial: {
     plan: undefined,

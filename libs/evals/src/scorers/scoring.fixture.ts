@@ -5,6 +5,7 @@ import { Scoring } from "./index.ts";
 export const effects = {
   askJudge: async () => E.left("503 from the judge"),
   callFunction: async () => Promise.reject(new Error("No such function.")),
+  once: (_scorer, reach) => reach(),
   interruptAfter: (timeout, work) => {
     try {
       return { value: runInNewContext("work()", { work }, { timeout }) };

@@ -1,7 +1,7 @@
 import { messageOf } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
 import type { Score } from "../results/index.ts";
-import type { Scorer } from "../suite/index.ts";
+import type { JudgeScorer, ModuleScorer, Scorer } from "../suite/index.ts";
 import { scoreBudget } from "./budget.ts";
 import { scoreChoice } from "./choice.ts";
 import { functionInput, readReturned } from "./function.ts";
@@ -12,7 +12,7 @@ import { Searcher } from "./patterns.ts";
 import { scoreRegex, scoreText } from "./text.ts";
 import { type Answered, type ScoringEffects, shortened, unscored, type Verdict, verdictOf } from "./verdict.ts";
 
-/** Scores the cases of one run. */
+/** Applies scorers to responses. */
 export class Scoring {
   readonly #effects: ScoringEffects;
   readonly #searcher: Searcher;
@@ -68,11 +68,9 @@ export class Scoring {
       case "cost":
         return scoreBudget(scorer, answered.reply);
       case "module":
-        return readReturned(await this.#effects.callFunction(scorer, functionInput(scorer, answered)));
-      case "judge": {
-        const reply = await this.#effects.askJudge(scorer.judge, judgeCall(scorer, answered));
-        return E.isRight(reply) ? readVerdict(reply.right.text) : unscored(`The judge gave no answer: ${reply.left}`);
-      }
+        return this.#effects.once(scorer, () => this.#call(scorer, answered));
+      case "judge":
+        return this.#effects.once(scorer, () => this.#ask(scorer, answered));
       case "not": {
         const inner = await this.#verdict(scorer.scorer, answered);
         return inner.outcome === "unscored" ? inner : verdictOf(inner.outcome === "failed", inner.reason);
@@ -82,6 +80,15 @@ export class Scoring {
       case "any":
         return this.#until("passed", scorer.scorers, answered);
     }
+  }
+
+  async #call(scorer: ModuleScorer, answered: Answered): Promise<Verdict> {
+    return readReturned(await this.#effects.callFunction(scorer, functionInput(scorer, answered)));
+  }
+
+  async #ask(scorer: JudgeScorer, answered: Answered): Promise<Verdict> {
+    const reply = await this.#effects.askJudge(scorer.judge, judgeCall(scorer, answered));
+    return E.isRight(reply) ? readVerdict(reply.right.text) : unscored(`The judge gave no answer: ${reply.left}`);
   }
 
   /** Stops at the outcome that settles the matter. Short of one, a scorer that could not run leaves it open. */

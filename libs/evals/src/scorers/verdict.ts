@@ -1,7 +1,7 @@
 import type { Either } from "fp-ts/lib/Either.js";
 import type { Call, Reply } from "../calls/index.ts";
 import type { Score } from "../results/index.ts";
-import type { Fields, ModuleScorer, Sample } from "../suite/index.ts";
+import type { Fields, JudgeScorer, ModuleScorer, Sample } from "../suite/index.ts";
 
 /** A case with its answer. Inside a scorer with `extract`, `reply.text` is the extracted part. */
 export interface Answered {
@@ -24,6 +24,8 @@ export interface ScoringEffects {
   askJudge(judge: string, call: Call): Promise<Either<string, Reply>>;
   /** Calls the scorer's export with `input`, and gives back whatever it returns. */
   callFunction(scorer: ModuleScorer, input: FunctionInput): Promise<unknown>;
+  /** Gives the verdict that a costly scorer has already reached on this response, or else has `reach` find one. */
+  once(scorer: JudgeScorer | ModuleScorer, reach: () => Promise<Verdict>): Promise<Verdict>;
   /** Runs synchronous work, or interrupts it after `ms` and gives undefined. `@tenure/host` has one. */
   interruptAfter<A>(ms: number, work: () => A): { readonly value: A } | undefined;
 }

@@ -43,6 +43,7 @@ describe("a dataset", () => {
     ["TSV in UTF-16", "d.tsv", Buffer.from(`\ufeff${separated(CSV, "\t")}`, "utf16le"), { encoding: "utf-16le" }],
     ["JSONL with no final newline", "d.jsonl", JSONL],
     ["JSONL as Windows saves it", "d.jsonl", `\ufeff${JSONL.replace("\n", "\r\n\r\n")}\r\n`],
+    ["JSONL whose lines end in CR alone", "d.jsonl", JSONL.replace("\n", "\r")],
     ["JSON", "d.json", `\ufeff${JSON.stringify(ROWS, null, 2)}\n`],
     ["JSON of a named format", "d.txt", JSON.stringify(ROWS), { format: "json" }],
   ])("reads the same as %s", async (_how, name, content, options) => {

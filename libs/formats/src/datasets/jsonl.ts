@@ -24,8 +24,11 @@ export const jsonlRows: RowReader = async function* (text, path) {
 
   // Node's readline would buffer a line of any length.
   let unfinished = "";
+  let isAfterReturn = false;
   for await (const chunk of text) {
-    const lines = chunk.split("\n");
+    // A CRLF may lie across two chunks.
+    const lines = (isAfterReturn ? chunk.replace(/^\n/, "") : chunk).split(/\r\n?|\n/);
+    isAfterReturn = chunk.endsWith("\r");
     lines[0] = unfinished + lines[0];
     if (lines[0].length > LIMITS.rowBytes) throw refusal(path, line + 1, `${TOO_LARGE} Write one object on each line.`);
     unfinished = lines.pop() ?? "";

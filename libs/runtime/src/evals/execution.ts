@@ -15,7 +15,7 @@ export interface Progress extends CaseCounts {
 }
 
 export interface RunOptions extends Partial<Pacing> {
-  /** A cap on all that the run has spent, earlier sittings included. */
+  /** A cap on all that the run has spent, earlier sittings included. A resume keeps the last one given. */
   readonly maxCostUsd?: number | undefined;
   /** How long a `serve` target waits for units. By default, for ever. */
   readonly waitMs?: number | undefined;
@@ -130,7 +130,8 @@ export class Execution implements Overseer {
     if (this.budget.allows(inFlight)) return inFlight + this.backlog < 2 * this.cap;
     if (inFlight === 0) {
       const { maxCostUsd } = this.setting.options;
-      this.haltedBecause = `it has spent $${this.budget.spending.spentUsd}, and another call could take it over the cap of $${maxCostUsd}`;
+      const spent = `it has spent $${this.budget.spending.spentUsd}`;
+      this.haltedBecause = `${spent}, and another call could take it over the cap of $${maxCostUsd}. Resume it with a higher --max-cost`;
       this.halting.abort();
       this.dispatcher.stop(this.haltedBecause);
     }

@@ -1,6 +1,6 @@
 import { TenureError } from "@tenure/contracts";
 import type { CallFailure } from "@tenure/evals/calls";
-import { caseIn, type PlannedCase, selectSamples } from "@tenure/evals/plan";
+import { type Block, caseIn, type PlannedCase, selectSamples } from "@tenure/evals/plan";
 import { type CaseRecord, isDue, revisionOf, type Standing, standingOf } from "@tenure/evals/runs";
 import type { Sample } from "@tenure/evals/suite";
 import type { Channel, Dispatched, Measured, Try } from "./dispatcher.ts";
@@ -88,33 +88,37 @@ export async function feed(execution: Execution, feeding: Feeding): Promise<void
   const { matrix, recorder, halted, setting } = execution;
   const window = new Window(casesAtOnce(execution.cap));
   const fail = (error: unknown): void => execution.fail(error);
+  const isOver = (): boolean => halted.aborted || channel?.lane.stopped !== undefined;
 
-  async function walk(): Promise<void> {
-    for (const block of matrix.blocksOf(target)) {
-      let number = block.first;
-      if (!anyDueIn(execution, number, number + block.size, wants)) continue;
-      for await (const sample of selectSamples(samplesOf(block.eval.name), setting.plan.filter)) {
-        if (number === block.first + block.size) {
-          throw new TenureError(
-            "incomplete",
-            `The dataset of ${block.eval.name} has grown during the run. Put it back, and resume.`,
-          );
-        }
-        for (const end = number + block.perSample; number < end; number++) {
-          if (halted.aborted || channel?.lane.stopped !== undefined) return;
-          if (!anyDueIn(execution, number, number + 1, wants)) continue;
-          const { ledger } = execution.run;
-          const earlier = hasResponse(standingOf(ledger, number))
-            ? await setting.stream.recordAt(revisionOf(ledger, number), number)
-            : undefined;
-          const work = new CaseWork(execution, caseIn(block, number, sample.id), sample, earlier);
-          await window.add(examine(work).catch(fail));
-          await recorder.congestion;
-        }
+  async function takeOn(block: Block, number: number, sample: Sample): Promise<void> {
+    const { ledger } = execution.run;
+    const earlier = hasResponse(standingOf(ledger, number))
+      ? await setting.stream.recordAt(revisionOf(ledger, number), number)
+      : undefined;
+    await window.add(examine(new CaseWork(execution, caseIn(block, number, sample.id), sample, earlier)).catch(fail));
+    await recorder.congestion;
+  }
+
+  async function walk(block: Block): Promise<void> {
+    const end = block.first + block.size;
+    let number = block.first;
+    if (isOver() || !anyDueIn(execution, number, end, wants)) return;
+    for await (const sample of selectSamples(samplesOf(block.eval.name), setting.plan.filter)) {
+      for (const next = number + block.perSample; number < next; number++) {
+        if (isOver()) return;
+        if (anyDueIn(execution, number, number + 1, wants)) await takeOn(block, number, sample);
       }
+      // Once the last row has been read, what happens to the file no longer matters.
+      if (number === end) return;
     }
   }
 
-  await walk().catch(fail);
+  try {
+    for (const block of matrix.blocksOf(target)) await walk(block);
+  } catch (error) {
+    // A dataset that changes under the run is no reason to give up the calls in flight, which are paid for.
+    if (error instanceof TenureError && error.kind === "input") execution.stopTarget(target, error.message);
+    else fail(error);
+  }
   await window.drain();
 }

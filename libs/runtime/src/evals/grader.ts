@@ -1,7 +1,7 @@
 import type { Call, Reply, Target } from "@tenure/evals/calls";
-import { outcomeOf, type Score } from "@tenure/evals/results";
+import { outcomeOf } from "@tenure/evals/results";
 import { Scoring, type ScoringEffects, Searcher } from "@tenure/evals/scorers";
-import { type Eval, leavesOf, type Scorer } from "@tenure/evals/suite";
+import { leavesOf, type Scorer } from "@tenure/evals/suite";
 import { interruptAfter } from "@tenure/host";
 import * as E from "fp-ts/lib/Either.js";
 import { aborted, scoped } from "../core/index.ts";
@@ -18,43 +18,43 @@ export interface Line {
 }
 
 /** A judge that is not there to ask: for good, with the reason, or until its server is up. */
-export type Absence = { readonly reason: string } | "later";
-
-const isCostly = (scorer: Scorer): boolean =>
-  leavesOf([scorer]).some(({ type }) => type === "judge" || type === "module");
+type Absence = { readonly reason: string } | "later";
 
 /** Scores responses and settles their cases. Judges are called through the same limiter as targets. */
 export class Grader {
   readonly judges = new Map<string, Line | Absence>();
   private readonly searcher = new Searcher({ interruptAfter });
-  private readonly costly: ReadonlySet<Scorer>;
 
   constructor(
     private readonly execution: Execution,
-    evals: readonly Eval[],
     private readonly callFunction: ScoringEffects["callFunction"],
-  ) {
-    this.costly = new Set(evals.flatMap(({ scorers }) => scorers.filter(isCostly)));
-  }
+  ) {}
 
-  /** Runs the scorers that have given no verdict yet. What was paid for is recorded before any judge or own function runs. */
+  /** Runs the scorers that have given no verdict yet. */
   async grade(work: CaseWork, scorers: readonly Scorer[], call: Call, found: Findings, reply: Reply): Promise<void> {
-    const scores: Score[] = [...(found.scores ?? [])];
-    let { judgeCostUsd } = found;
+    let known: Findings = { ...found, outcome: undefined, error: undefined };
     let isPutOff = false;
-    const soFar = (): Findings => ({
-      ...found,
-      outcome: undefined,
-      error: undefined,
-      scores: [...scores],
-      judgeCostUsd,
-    });
+
+    // Whatever was paid for is recorded before the next judge or function runs, so a kill loses one call at most.
+    const once: ScoringEffects["once"] = async (scorer, reach) => {
+      const place = leavesOf(scorers).indexOf(scorer);
+      const earlier = known.verdicts?.[place];
+      if (earlier) return earlier;
+      if (work.hasUnrecordedResult) await work.record(known);
+      const verdict = await reach();
+      const { outcome } = verdict;
+      if (outcome === "unscored") return verdict;
+      known = { ...known, verdicts: { ...known.verdicts, [place]: { ...verdict, outcome } } };
+      return verdict;
+    };
 
     const askJudge: ScoringEffects["askJudge"] = async (name, question) => {
       const judge = this.judges.get(name) ?? "later";
-      isPutOff ||= judge === "later";
-      if (judge === "later" || "reason" in judge)
-        return E.left(judge === "later" ? "Its server is not up." : judge.reason);
+      if (judge === "later") {
+        isPutOff = true;
+        return E.left("Its server is not up.");
+      }
+      if ("reason" in judge) return E.left(judge.reason);
       const asked = await work.call(judge.channel, (signal) => judge.target.call(question, signal)());
       if (asked.kind === "failed") return E.left(asked.failure.message);
       if (asked.kind === "stopped") {
@@ -62,7 +62,7 @@ export class Grader {
         return E.left(asked.reason);
       }
       const { costUsd } = asked.value.reply;
-      if (costUsd !== undefined) judgeCostUsd = (judgeCostUsd ?? 0) + costUsd;
+      if (costUsd !== undefined) known = { ...known, judgeCostUsd: (known.judgeCostUsd ?? 0) + costUsd };
       return E.right(asked.value.reply);
     };
 
@@ -74,14 +74,16 @@ export class Grader {
       return returned;
     };
 
-    const scoring = new Scoring({ askJudge, callFunction, interruptAfter }, this.searcher);
-    for (const [index, scorer] of scorers.entries()) {
-      if ((scores[index]?.outcome ?? "unscored") !== "unscored") continue;
-      if (work.hasUnrecordedResult && this.costly.has(scorer)) await work.record(soFar());
-      scores.splice(index, 1, ...(await scoring.score([scorer], { sample: work.sample, call, reply })));
-    }
+    const scoring = new Scoring({ once, askJudge, callFunction, interruptAfter }, this.searcher);
+    const scores = await scoring.score(scorers, { sample: work.sample, call, reply }, found.scores);
     const outcome = outcomeOf(scores);
-    if (outcome === "errored" && isPutOff) return work.record(soFar());
-    return work.record({ ...soFar(), outcome, error: scores.find((score) => score.outcome === "unscored")?.reason });
+    if (outcome !== "errored") return work.record({ ...known, scores, outcome, verdicts: undefined });
+    if (isPutOff) return work.record({ ...known, scores });
+    return work.record({
+      ...known,
+      scores,
+      outcome,
+      error: scores.find((each) => each.outcome === "unscored")?.reason,
+    });
   }
 }

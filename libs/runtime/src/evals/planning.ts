@@ -16,7 +16,7 @@ import type { Eval, Sample, Suite } from "@tenure/evals/suite";
 import { checkMatrixSize, readSamples } from "@tenure/formats";
 import { type Environment, missingKey } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
-import { samplesOfStudy, whyUnavailable } from "./study-source.ts";
+import { type StudyCommand, samplesOfStudy, whyUnavailable } from "./study-source.ts";
 
 type SamplesOf = (evalName: string) => AsyncIterable<Sample> | Iterable<Sample>;
 
@@ -91,10 +91,7 @@ export async function planStudy(name: string, source: StudySource, selection: Se
 /** The old run gives the matrix and the prompts. The new suite gives the datasets, scorers, judges and threshold. */
 export async function planRescore(run: string, old: Plan, suite: Suite): Promise<Plan> {
   if (old.source.kind === "study") {
-    throw new TenureError(
-      "input",
-      `Run ${shortId(run)} is of a study, whose samples and scorers no suite can replace.`,
-    );
+    throw new TenureError("input", `Run ${shortId(run)} is of a study. Give --study 'COMMAND' in place of a suite.`);
   }
   const pinned = old.source.suite;
   const evals = pinned.evals.flatMap(({ name, prompt }) =>
@@ -120,6 +117,11 @@ export async function planRescore(run: string, old: Plan, suite: Suite): Promise
     ...chosen,
     source: { kind: "suite", suite: merged, rescores: run },
   };
+}
+
+export function planStudyRescore(run: string, old: Plan, launch: StudyCommand): Plan {
+  if (old.source.kind === "study") return { ...old, source: { ...old.source, ...launch, rescores: run } };
+  throw new TenureError("input", `Run ${shortId(run)} is of a suite. Give a suite file in place of --study.`);
 }
 
 /** What `eval --dry-run --json` prints. */

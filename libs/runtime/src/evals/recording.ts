@@ -2,25 +2,35 @@ import { isDeepStrictEqual } from "node:util";
 import { shortId } from "@tenure/contracts";
 import type { Call } from "@tenure/evals/calls";
 import { type Block, Matrix, type PlannedCase } from "@tenure/evals/plan";
-import { revisionOf, standingOf } from "@tenure/evals/runs";
+import { type CaseRecord, revisionOf, standingOf } from "@tenure/evals/runs";
 import type { Context } from "../core/index.ts";
-import { latestRecords, RunStream } from "../runs/index.ts";
+import { eventsOf, latestRecords, RunStream, replayRun } from "../runs/index.ts";
 import type { Findings } from "./feed.ts";
 
 /** The responses of an earlier run, for a rescore. */
 export interface Recording {
   whySkipped(target: string): string | undefined;
-  /** The response to this very prompt, or else the case's outcome. */
-  find(planned: PlannedCase, call: Call): Promise<Findings>;
+  /** The response to this very prompt, or else the case's outcome. A study keeps its prompts to itself. */
+  find(planned: PlannedCase, call?: Call): Promise<Findings>;
 }
 
 const unanswered = (error: string): Findings => ({ attempts: 0, outcome: "errored", error });
 
+const noResponseIn = (id: string): Findings => unanswered(`Run ${shortId(id)} has no response for this case.`);
+
+const whySkippedIn = ({ id, run }: RunStream, target: string): string | undefined =>
+  run.notes.get(target)?.skipped ? `run ${shortId(id)} skipped it` : undefined;
+
+async function latestRecord(stream: RunStream, number: number | undefined): Promise<CaseRecord | undefined> {
+  const { ledger } = stream.run;
+  if (number === undefined || standingOf(ledger, number) === "pending") return undefined;
+  return stream.recordAt(revisionOf(ledger, number), number);
+}
+
 /** Cases are matched by their samples' ids, so the new dataset may have other expected values, or another order. */
 export async function readRecording(context: Context, id: string, planned: Matrix): Promise<Recording> {
   const stream = await RunStream.open(context, id);
-  const { ledger, notes, plan } = stream.run;
-  const matrix = new Matrix(plan?.evals ?? []);
+  const matrix = new Matrix(stream.run.plan?.evals ?? []);
   const places = new Map(matrix.blocks.map((block) => [block.eval.name, new Map<string, number>()]));
   for await (const records of latestRecords(context, stream)) {
     for (const record of records) {
@@ -42,17 +52,38 @@ export async function readRecording(context: Context, id: string, planned: Matri
   }
 
   return {
-    whySkipped: (target) => (notes.get(target)?.skipped ? `run ${shortId(id)} skipped it` : undefined),
+    whySkipped: (target) => whySkippedIn(stream, target),
     async find(planned, call) {
-      const number = numberOf(planned);
-      const isRecorded = number !== undefined && standingOf(ledger, number) !== "pending";
-      const record = isRecorded ? await stream.recordAt(revisionOf(ledger, number), number) : undefined;
-      if (record === undefined) return unanswered(`Run ${shortId(id)} has no response for this case.`);
+      const record = await latestRecord(stream, numberOf(planned));
+      if (record === undefined) return noResponseIn(id);
       const { attempts, claim, reply, outcome, error, prompt } = record;
-      if (prompt && !isDeepStrictEqual(prompt, JSON.parse(JSON.stringify(call.messages)))) {
+      if (prompt && call && !isDeepStrictEqual(prompt, JSON.parse(JSON.stringify(call.messages)))) {
         return unanswered(`The sample has changed: run ${shortId(id)} answered another prompt under this id.`);
       }
       return reply ? { attempts, claim, reply } : { attempts, claim, outcome, error };
+    },
+  };
+}
+
+/** A study's rescore has the old run's very cases. A transcript is recorded with the response, and not again with its scores. */
+export async function readTranscripts(context: Context, id: string): Promise<Recording> {
+  const stream = await RunStream.open(context, id);
+  const revisions = new Map<number, number>();
+  for await (const { type, data, revision } of eventsOf(replayRun(context, id), stream)) {
+    if (type === "ResponsesRecorded") for (const record of data.cases) revisions.set(record.case, revision);
+  }
+  return {
+    whySkipped: (target) => whySkippedIn(stream, target),
+    async find({ number }) {
+      const revision = revisions.get(number);
+      const record = await (revision === undefined ? latestRecord(stream, number) : stream.recordAt(revision, number));
+      if (record === undefined) return noResponseIn(id);
+      const { attempts, reply, transcript, outcome, error } = record;
+      if (transcript) return { attempts, reply, transcript };
+      if (!reply || outcome === "skipped") return { attempts, outcome, error };
+      return unanswered(
+        `Run ${shortId(id)} has no transcript, since its study did not offer \`execute\` and \`score\`.`,
+      );
     },
   };
 }

@@ -1,5 +1,5 @@
 import { shortId, TenureError } from "@tenure/contracts";
-import { folderOf, mergePacing, type Plan, type Selection, type StudySource } from "@tenure/evals/plan";
+import { folderOf, mergePacing, type Plan, type Selection } from "@tenure/evals/plan";
 import type { Summary } from "@tenure/evals/results";
 import { countsOf, whatIsLeft } from "@tenure/evals/runs";
 import type { Suite } from "@tenure/evals/suite";
@@ -10,9 +10,9 @@ import type { Runtime } from "../open/index.ts";
 import { findRun, type Patience, RunStream, summaryOf } from "../runs/index.ts";
 import { ownTask, runStep, type Stop, startTask, type TaskChain, takeTask, type WorkEnd } from "../steps/index.ts";
 import { Execution, type RunOptions } from "./execution.ts";
-import { planRescore, planStudy, planSuite } from "./planning.ts";
+import { planRescore, planStudy, planStudyRescore, planSuite } from "./planning.ts";
 import type { Source } from "./source.ts";
-import { hostStudy, startStudy } from "./study-source.ts";
+import { hostStudy, reopenStudy, type StudyCommand, startStudy } from "./study-source.ts";
 import { openSuite } from "./suite-source.ts";
 
 export interface StartOptions extends RunOptions {
@@ -33,8 +33,9 @@ async function sit(
   stream: RunStream,
   chain: TaskChain,
   source: Source,
-  options: RunOptions,
+  given: RunOptions,
 ): Promise<void> {
+  const options = { ...given, maxCostUsd: given.maxCostUsd ?? stream.run.sitting?.maxCostUsd };
   const plan = stream.run.plan as Plan;
   const { term } = chain.task;
   const pacing = mergePacing(plan.pacing, options);
@@ -74,7 +75,7 @@ async function sit(
 async function openSource(runtime: Runtime, plan: Plan, options: RunOptions): Promise<Source> {
   const { source } = plan;
   const paced = { ...options, ...mergePacing(plan.pacing, options) };
-  if (source.kind === "study") return hostStudy(await startStudy(runtime, source, paced), source);
+  if (source.kind === "study") return reopenStudy(runtime, source, paced);
   return openSuite(runtime, plan, source, paced);
 }
 
@@ -103,8 +104,6 @@ export async function runSuite(
 ): Promise<Summary> {
   return runPlan(runtime, await planSuite(suite, options), options);
 }
-
-export type StudyCommand = Pick<StudySource, "command" | "folder">;
 
 /** Starts a study, and lets `work` use its plan and then run it. */
 export async function withStudy<A>(
@@ -158,4 +157,15 @@ export async function rescoreRun(
 ): Promise<Summary> {
   const { stream, plan } = await findRun(runtime, typed);
   return runPlan(runtime, await planRescore(stream.id, plan, suite), options);
+}
+
+/** A new run in which a study scores another's recorded transcripts. It calls no target. */
+export async function rescoreStudy(
+  runtime: Runtime,
+  typed: string,
+  launch: StudyCommand,
+  options: StartOptions = {},
+): Promise<Summary> {
+  const { stream, plan } = await findRun(runtime, typed);
+  return runPlan(runtime, planStudyRescore(stream.id, plan, launch), options);
 }

@@ -1,3 +1,4 @@
+import { TenureError } from "@tenure/contracts";
 import type { StudyEval } from "@tenure/evals/calls";
 import type { StudySource } from "@tenure/evals/plan";
 import type { Sample } from "@tenure/evals/suite";
@@ -7,6 +8,7 @@ import type { Runtime } from "../open/index.ts";
 import type { Channel, Dispatched } from "./dispatcher.ts";
 import type { Execution, RunOptions } from "./execution.ts";
 import { anyDue, type CaseWork, type Findings, feed, outcomeOfFailure } from "./feed.ts";
+import { type Recording, readTranscripts } from "./recording.ts";
 import { rightOf, type Source, skipOrStop } from "./source.ts";
 import { allOf } from "./window.ts";
 
@@ -21,9 +23,11 @@ const listingsOf = (evals: readonly StudyEval[], target: string): StudyEval["tar
 export const whyUnavailable = (evals: readonly StudyEval[], target: string): string | undefined =>
   listingsOf(evals, target).some(({ available }) => available) ? undefined : "the study lists it as unavailable";
 
+export type StudyCommand = Pick<StudySource, "command" | "folder">;
+
 export const startStudy = (
   { env }: Pick<Runtime, "env">,
-  { command, folder }: Pick<StudySource, "command" | "folder">,
+  { command, folder }: StudyCommand,
   { timeoutMs, signal, onNotice }: RunOptions,
 ): Promise<Study> =>
   rightOf(openStudy({ command, folder, env, timeoutMs, signal, onLog: (line) => onNotice?.(`study: ${line}`) }));
@@ -34,17 +38,17 @@ function findingsOf(call: Dispatched<StudyResult>): Findings | undefined {
   return { attempts, ...(call.kind === "answered" ? call.value : outcomeOfFailure(call.failure)) };
 }
 
-/** Records the response before the study scores it, since its scorers may call a judge. */
-async function executeThenScore(study: Study, channel: Channel, work: CaseWork): Promise<Findings | undefined> {
-  let found = work.earlier;
-  if (found === undefined) {
-    const call = await work.call(channel, (signal) => study.execute(work.planned, signal)());
-    if (call.kind !== "answered") return findingsOf(call);
-    const { skipped, ...response } = call.value;
-    found = { attempts: call.attempts, ...response };
-    if (skipped) return { attempts: call.attempts, outcome: "skipped" };
-    await work.record(found);
-  }
+/** Gives a transcript to score, or else the case's outcome, or nothing if the channel closed first. */
+async function execute(study: Study, channel: Channel, work: CaseWork): Promise<Findings | undefined> {
+  const call = await work.call(channel, (signal) => study.execute(work.planned, signal)());
+  if (call.kind === "stopped") return undefined;
+  const { attempts } = call;
+  if (call.kind === "failed") return { attempts, ...outcomeOfFailure(call.failure) };
+  const { skipped, ...response } = call.value;
+  return skipped ? { attempts, outcome: "skipped" } : { attempts, ...response };
+}
+
+async function score(study: Study, channel: Channel, work: CaseWork, found: Findings): Promise<Findings | undefined> {
   const { attempts, reply, transcript = {} } = found;
   // The reply was paid for once, so it is kept out of what the budget sees of this call.
   const scored = await work.call(channel, async (signal) =>
@@ -58,30 +62,57 @@ async function executeThenScore(study: Study, channel: Channel, work: CaseWork):
   return { ...verdict, attempts, reply, ...(verdict.outcome === "errored" && { transcript }) };
 }
 
-async function runTarget(execution: Execution, study: Study, source: StudySource, target: string): Promise<void> {
-  const absence = whyUnavailable(study.evals, target);
+interface Hosted {
+  readonly study: Study;
+  readonly source: StudySource;
+  readonly recording: Recording | undefined;
+}
+
+async function examine({ study, recording }: Hosted, channel: Channel, work: CaseWork): Promise<Findings | undefined> {
+  const { planned, earlier } = work;
+  const { targets = [] } = study.evals.find(({ name }) => name === planned.eval) ?? {};
+  const isUnavailable = targets.some(({ name, available }) => name === planned.target && !available);
+  if (isUnavailable && !recording) return { attempts: 0, outcome: "skipped" };
+  if (!study.scoresApart) return findingsOf(await work.call(channel, (signal) => study.run(planned, signal)()));
+  if (earlier) return score(study, channel, work, earlier);
+
+  const found = await (recording ? recording.find(planned) : execute(study, channel, work));
+  if (found === undefined || found.outcome !== undefined) return found;
+  // The study's scorers may call a judge, so the response is recorded first.
+  await work.record(found);
+  return score(study, channel, work, found);
+}
+
+async function runTarget(execution: Execution, hosted: Hosted, target: string): Promise<void> {
+  const { study, source, recording } = hosted;
+  const absence = recording ? recording.whySkipped(target) : whyUnavailable(study.evals, target);
   if (absence !== undefined) return anyDue(execution, target) ? skipOrStop(execution, target, absence) : undefined;
-  const channel = execution.dispatcher.openChannel(
-    listingsOf(study.evals, target)[0]?.provider,
-    execution.setting.signal,
-  );
-
-  async function examine(work: CaseWork): Promise<void> {
-    const { targets = [] } = study.evals.find(({ name }) => name === work.planned.eval) ?? {};
-    if (targets.some(({ name, available }) => name === target && !available))
-      return work.record({ attempts: 0, outcome: "skipped" });
-    const found = study.scoresApart
-      ? await executeThenScore(study, channel, work)
-      : findingsOf(await work.call(channel, (signal) => study.run(work.planned, signal)()));
-    if (found) await work.record(found);
-  }
-
-  await feed(execution, { target, channel, examine, samplesOf: (name) => samplesOfStudy(source.evals, name) });
+  const provider = listingsOf(study.evals, target)[0]?.provider;
+  const channel = execution.dispatcher.openChannel(provider, execution.setting.signal);
+  await feed(execution, {
+    target,
+    channel,
+    samplesOf: (name) => samplesOfStudy(source.evals, name),
+    async examine(work) {
+      const found = await examine(hosted, channel, work);
+      if (found) await work.record(found);
+    },
+  });
   if (channel.lane.stopped !== undefined) execution.stopTarget(target, channel.lane.stopped);
 }
 
 /** The cases are those that the run pinned. Which targets are available is for the running study to say. */
-export const hostStudy = (study: Study, source: StudySource): Source => ({
-  run: (execution) => allOf(execution.matrix.targets.map((target) => runTarget(execution, study, source, target))),
+export const hostStudy = (study: Study, source: StudySource, recording?: Recording): Source => ({
+  run: (execution) =>
+    allOf(execution.matrix.targets.map((target) => runTarget(execution, { study, source, recording }, target))),
   close: () => study.close(),
 });
+
+/** Starts the study of a resume or a rescore. */
+export async function reopenStudy(runtime: Runtime, source: StudySource, options: RunOptions): Promise<Source> {
+  const recording = source.rescores === undefined ? undefined : await readTranscripts(runtime, source.rescores);
+  const study = await startStudy(runtime, source, options);
+  if (recording === undefined || study.scoresApart) return hostStudy(study, source, recording);
+  await study.close();
+  throw new TenureError("input", "This study cannot rescore: it must advertise `execute` and `score`.");
+}

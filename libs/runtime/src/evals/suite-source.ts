@@ -51,7 +51,7 @@ class SuiteRun {
     private readonly parts: Parts,
   ) {
     this.evals = new Map(parts.suite.evals.map((each) => [each.name, each]));
-    this.grader = new Grader(execution, parts.suite.evals, parts.callFunction);
+    this.grader = new Grader(execution, parts.callFunction);
   }
 
   async run(): Promise<void> {
@@ -118,7 +118,7 @@ class SuiteRun {
       await gradeAll();
       return !line.channel.signal.aborted;
     });
-    grader.judges.set(spec.name, { reason: reason ?? "Its server has been stopped." });
+    grader.judges.set(spec.name, { reason: reason ?? "It gave no verdict while its server was up." });
     if (reason === undefined || execution.halted.aborted) return;
     execution.notify(`the judge ${spec.name} cannot score: ${reason}`);
     await gradeAll();

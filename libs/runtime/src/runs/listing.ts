@@ -37,7 +37,7 @@ function listingOf({ stream: { id, run }, task, plan, status, observed }: FoundR
     targets: new Matrix(plan.evals).targets,
     totals: countsOf(run),
     spentUsd: run.spentUsd,
-    rescores: plan.source.kind === "suite" ? plan.source.rescores : undefined,
+    rescores: plan.source.rescores,
     observed,
   };
 }

@@ -8,8 +8,10 @@ import {
   planSuite,
   type RunOptions,
   rescoreRun,
+  rescoreStudy,
   resumeRun,
   runPlan,
+  type StudyCommand,
   withStudy,
 } from "@tenure/runtime/evals";
 import type { Runtime } from "@tenure/runtime/open";
@@ -85,6 +87,8 @@ async function showDryRun(dryRun: DryRun, { json }: EvalFlags): Promise<number> 
   return EXIT.ok;
 }
 
+const launchOf = (study: string): StudyCommand => ({ command: ["sh", "-c", study], folder: process.cwd() });
+
 export const evaluate: Handler<EvalFlags> = async ([file], flags) => {
   const { resume, study, dryRun, takeOver } = flags;
   if ([file, resume, study].filter((given) => given !== undefined).length !== 1) {
@@ -94,7 +98,7 @@ export const evaluate: Handler<EvalFlags> = async ([file], flags) => {
     return watch(flags, (runtime, options) => resumeRun(runtime, resume, { ...options, takeOver }));
   const selection = selectionOf(flags);
   if (study !== undefined) {
-    const launch = { command: ["sh", "-c", study], folder: process.cwd() };
+    const launch = launchOf(study);
     if (dryRun) return withStudy(process, launch, selection, (plan) => showDryRun(dryRunOf(plan, process.env), flags));
     return watch(flags, (runtime, options) =>
       withStudy(runtime, launch, { ...options, ...selection }, (_, run) => run(runtime)),
@@ -106,7 +110,14 @@ export const evaluate: Handler<EvalFlags> = async ([file], flags) => {
     : watch(flags, (runtime, options) => runPlan(runtime, plan, options));
 };
 
-export const rescore: Handler<CallFlags> = async ([run = "", file = ""], flags) => {
+export const rescore: Handler<CallFlags & Pick<EvalFlags, "study">> = async ([run = "", file], flags) => {
+  const { study } = flags;
+  if (study !== undefined && file === undefined) {
+    return watch(flags, (runtime, options) => rescoreStudy(runtime, run, launchOf(study), options));
+  }
+  if (study !== undefined || file === undefined) {
+    throw new TenureError("input", "Give one of a suite file and --study 'COMMAND'.");
+  }
   const suite = await loadSuite(file);
   return watch(flags, (runtime, options) => rescoreRun(runtime, run, suite, options));
 };

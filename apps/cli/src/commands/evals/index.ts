@@ -31,8 +31,9 @@ export function addEvalCommands(program: Command): void {
 
   withCallFlags(program.command("rescore"))
     .description("score a run's recorded responses with a suite's scorers, calling no target")
-    .argument("<run>")
-    .argument("<suite>")
+    .argument("<run>", "its id, the start of it, or `last`")
+    .argument("[suite]", "a YAML or JSON file")
+    .option("--study <command>", "have a study score its own run again")
     .action(lazily(() => import("./eval.ts"), "rescore"));
 
   asQuery(program.command("compare"))

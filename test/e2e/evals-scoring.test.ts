@@ -1,0 +1,139 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { inTurn } from "../support/model-server.ts";
+import { newUser, ROOT } from "../support/tenure.ts";
+import { echo, hosted, modelServer, never, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
+
+const JUDGED = [{ type: "judge", judge: "grader", rubric: "It is right." }];
+
+describe("a judge", () => {
+  it("is all that a resume calls, after a kill that came between the answers and the verdicts", async () => {
+    let isStuck = true;
+    const [user, model, judge] = [
+      newUser(),
+      await modelServer(echo),
+      await modelServer(() => (isStuck ? never() : "VERDICT: PASS")),
+    ];
+    const suite = writeSuite(user, {
+      scorers: JUDGED,
+      targets: [hosted("m", model)],
+      judges: [hosted("grader", judge)],
+    });
+    const running = user.start("eval", suite, "-j", "20");
+    await expect.poll(() => judge.requests.length).toBe(10);
+    running.child.kill("SIGKILL");
+    await running.exited;
+    isStuck = false;
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({
+      code: 0,
+      totals: { passed: 10, outputTokens: 10 },
+    });
+    expect(model.requests).toHaveLength(10);
+  });
+
+  it("inside a combinator has its verdict recorded before the next is asked", async () => {
+    let isStuck = true;
+    const user = newUser();
+    const server = await modelServer(({ model }) => (isStuck && model === "second" ? never() : "VERDICT: PASS"));
+    const callsTo = (name) => server.requests.filter(({ model }) => model === name).length;
+    const names = ["first", "second"];
+    const suite = writeSuite(user, {
+      scorers: [{ type: "all", scorers: names.map((judge) => ({ ...JUDGED[0], judge })) }],
+      targets: [{ name: "old", recorded: "expected" }],
+      judges: names.map((name) => hosted(name, server)),
+    });
+    const running = user.start("eval", suite, "-j", "20");
+    await expect.poll(() => callsTo("second")).toBe(10);
+    running.child.kill("SIGKILL");
+    await running.exited;
+    isStuck = false;
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 10 } });
+    expect(names.map(callsTo)).toEqual([10, 20]);
+  });
+
+  it("that says hmm leaves the case unscored, and is alone asked again", async () => {
+    const [user, model, judge] = [
+      newUser(),
+      await modelServer(echo),
+      await modelServer(inTurn("hmm", "VERDICT: PASS")),
+    ];
+    const targets = [hosted("m", model, { provider: "shared" })];
+    const suite = writeSuite(user, {
+      scorers: JUDGED,
+      targets,
+      judges: [hosted("grader", judge, { provider: "shared" })],
+    });
+    const first = await summarised(user, "eval", suite, "--provider-concurrency", "shared=1");
+    expect(first).toMatchObject({ code: 3, results: [{ passed: 9, failed: 0, errored: 1, passRate: 1 }] });
+    expect(await summarised(user, "eval", "--resume", "last")).toMatchObject({ code: 0, totals: { passed: 10 } });
+    expect([model.requests.length, judge.requests.length, judge.mostInFlight]).toEqual([10, 11, 1]);
+  });
+});
+
+describe("a rescore", () => {
+  it("applies new scorers and expected values by sample id, and calls no target", async () => {
+    const [user, server] = [newUser(), await modelServer((request) => `It is ${echo(request)}`)];
+    const rows = numbers(5).map((row) => ({ ...row, id: `n${row.expected}` }));
+    const targets = [hosted("m", server)];
+    const old = await summarised(user, "eval", writeSuite(user, { rows, targets, trials: 2 }));
+    expect(old.totals.failed).toBe(10);
+
+    const edited = rows
+      .with(0, { ...rows[0], expected: "9" })
+      .with(1, { ...rows[1], question: "Say nothing" })
+      .reverse();
+    const run = await summarised(
+      user,
+      "rescore",
+      "last",
+      writeSuite(user, { rows: edited, targets, scorers: [{ type: "number" }] }),
+    );
+    expect(run).toMatchObject({ totals: { passed: 6, failed: 2, errored: 2 } });
+    expect((await rowsOf(user)).find(({ sample }) => sample === "n2").error).toMatch(/answered another prompt/);
+    expect(await user.json("runs")).toMatchObject([
+      { run: run.run, rescores: old.run },
+      { run: old.run, totals: { failed: 10 } },
+    ]);
+    expect(server.requests).toHaveLength(10);
+  });
+});
+
+describe("a study", () => {
+  const studyIn = (mode) => `'${process.execPath}' '${join(ROOT, "test/support/study.mjs")}' ${mode}`;
+
+  it("scores its recorded transcripts again, and executes nothing", async () => {
+    const user = newUser();
+    await summarised(user, "eval", "--study", studyIn(""), "--trials", "1");
+    user.env.STUDY_TRACE = "trace.jsonl";
+    for (const [mode, passed] of [
+      ["strict", 7],
+      ["", 14],
+    ]) {
+      expect(await summarised(user, "rescore", "last", "--study", studyIn(mode))).toMatchObject({
+        status: "complete",
+        totals: { cases: 30, passed, skipped: 10 },
+      });
+    }
+    expect(readFileSync(join(user.folder, "trace.jsonl"), "utf8")).not.toContain('"method":"execute"');
+    expect(await user.json("runs")).toMatchObject([{ spentUsd: 0 }, { spentUsd: 0 }, { spentUsd: 5 }]);
+    expect(await user.run("rescore", "last", "--study", studyIn("plain"))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("must advertise `execute` and `score`"),
+    });
+  });
+
+  it.each(["plain", ""])("is hosted, and its own verdicts are recorded (%s)", async (mode) => {
+    const user = newUser();
+    const each = mode === "plain" ? 1 : 4;
+    expect(await summarised(user, "eval", "--study", studyIn(mode))).toMatchObject({
+      code: 1,
+      targets: [
+        { passed: 5 * each, costUsd: 1.25 * each },
+        { passed: 2 * each },
+        { target: "keyless", skipped: 5 * each },
+      ],
+    });
+    expect(await user.json("runs")).toMatchObject([{ suite: "arithmetic", spentUsd: 2.5 * each }]);
+  });
+});
