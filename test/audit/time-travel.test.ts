@@ -3,8 +3,8 @@ import { fleetProjection } from "@tenure/runtime/core";
 import { history, status, taskDetail, tasks } from "@tenure/runtime/queries";
 import { cancel, remove, retry } from "@tenure/workflow";
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { event, MINUTE, newWorld, START } from "./world.ts";
+import { expect, test, vi } from "vitest";
+import { event, HOUR, MINUTE, newWorld, START } from "./world.ts";
 
 // Short histories then cross several snapshots.
 Object.assign(fleetProjection, { snapshotEvery: 8 });
@@ -143,4 +143,69 @@ test("at any time, the timeline shows the holders that status showed, in a long 
     }
   });
   await fc.assert(property, { numRuns: 6, endOnFailure: true });
+});
+
+test("a timeline that is kept and moved on is what a new reader makes", async () => {
+  const property = fc.asyncProperty(moves, async (history) => {
+    const asked = [];
+    const world = await play(history, async ({ context, now }, _job, index) => {
+      for (const since of [undefined, { time: now() - 6 * HOUR }]) {
+        const live = await timeline(context, { since });
+        if (index % 6 === 5) asked.push({ since, live });
+      }
+    });
+    const plain = await world.openPlain();
+    for (const { since, live } of asked) {
+      expect(await timeline(plain, { since, at: { position: Number(live.position) } })).toEqual(withoutObserved(live));
+    }
+  });
+  await fc.assert(property, { numRuns: 2, endOnFailure: true });
+});
+
+test("a long log is read no further than an answer needs", async () => {
+  const world = await newWorld();
+  const { context } = world;
+  for (const island of ISLANDS) await world.island(island, 4);
+  await world.submit("first", { gpus: 1 });
+  await world.onTask("first", cancel("no longer wanted"));
+  // Its owner had not heard yet.
+  await world.reserve("first", "west", 1);
+  await world.release("first");
+  for (let job = 0; job < 100; job++) {
+    await world.run(`j${job}x`, "east", 1);
+    await world.finish(`j${job}x`);
+    world.pass(MINUTE);
+  }
+  await timeline(context);
+  await world.run("last", "east", 1);
+
+  const readAll = vi.spyOn(context.log.store, "readAll");
+  async function pagesFor(ask) {
+    readAll.mockClear();
+    await ask();
+    return readAll.mock.calls.filter(([{ after }]) => after < context.fleet.position).length;
+  }
+  expect(await pagesFor(() => all(history(context)))).toBeGreaterThan(3);
+  expect(await pagesFor(() => timeline(context))).toBe(1);
+  expect(await pagesFor(() => all(history(context, "west")))).toBe(0);
+  // One page leads from the snapshot to the subject, and one goes through it.
+  for (const id of ["task-first", "claim-first"]) expect(await pagesFor(() => all(history(context, id)))).toBe(2);
+  const [late] = (await all(history(context, "task-first"))).slice(-1);
+  expect(late).toMatchObject({ stream: "island-west", data: { claim: "claim-first" } });
+  await expect(all(history(context, undefined, { position: 1e6 }))).rejects.toThrow("The log ends at");
+});
+
+test("every query names a claim after its task's submitter, and not after the account that holds it", async () => {
+  const world = await newWorld();
+  await world.island("east", 2);
+  await world.run("a", "east", 2);
+  await world.queue("b", { gpus: 2 });
+  await world.measure("east", "idle", [0, 1]);
+  world.pass(HOUR);
+  const { context } = world;
+  const { islands, waiting } = await status(context, { position: context.fleet.position });
+  expect([islands[0].claims[0].user, waiting[0].reason]).toEqual(["trainer", expect.stringContaining("trainer holds")]);
+  const answers = [await stranded(context), await why(context, "task-b"), await why(context, "east")];
+  for (const answer of answers) expect(JSON.stringify(answer)).toContain("trainer");
+  expect(JSON.stringify(answers)).not.toMatch(/(of|Ask) worker (?!on box)/);
 });

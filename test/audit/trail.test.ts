@@ -116,7 +116,12 @@ describe("verify", () => {
     },
     "an event that its enrolled author may not write": ({ records, next }) => {
       const secret = newSecret();
-      const enrolled = next("trust", "KeyEnrolled", { key: identityOf(secret).key, name: "eve", role: "user" }, secret);
+      const enrolled = next(
+        "trust",
+        "KeyEnrolled",
+        { key: identityOf(secret).key, name: "stranger", role: "user" },
+        secret,
+      );
       const forged = next("island-gpu", "ClaimReleased", RELEASE, secret);
       return [renumbered([...records, enrolled, forged]), forged, "not-holder"];
     },
@@ -169,7 +174,7 @@ describe("verify", () => {
   test("an export may be saved with a byte-order mark, CRLF and empty lines", async () => {
     const { store, signer } = await busyWorld();
     const path = edit(await exported(store, signer), (lines) => [`\ufeff${lines.join("\r\n\r\n")}`]);
-    expect(await verifyFile(path)).toMatchObject({ ok: true, exported: { name: "ada" } });
+    expect(await verifyFile(path)).toMatchObject({ ok: true, exported: { name: "trainer" } });
   });
 });
 

@@ -26,7 +26,7 @@ describe("stranded", () => {
     await world.run("a", "gpu", 2);
     await then(world);
   };
-  const survivor = { pid: 7, user: "bob", name: "python" };
+  const survivor = { pid: 7, user: "evaluator", name: "python" };
 
   test.for([
     ["holder-gone", running((world) => world.kill("a")), "tenure reap"],
@@ -134,15 +134,15 @@ describe("why", () => {
     const types = new Map();
     for await (const { position, type } of history(context)) types.set(position, type);
     expect(answer.statements.map(({ position, text }) => [types.get(position), text])).toEqual([
-      ["ClaimReserved", expect.stringMatching(/^ada reserved gpu\[4-7\] .* to run train\. Its holder was pid \d+/)],
+      ["ClaimReserved", expect.stringMatching(/^trainer reserved gpu\[4-7\] .* to run train\. Its holder was pid \d+/)],
       ["ClaimCommitted", "The claim became Active at epoch 2."],
       ["StepStarted", "Task task-tra started on gpu[4-7]."],
       ["ClaimOccupied", expect.stringContaining("Work began")],
       ["IslandMeasured", "box saw gpu[4-7] busy."],
       ["IslandMeasured", "box saw gpu[4-7] idle."],
       ["IslandMeasured", expect.stringContaining("last sign of life")],
-      ["StepWaiting", "Task task-nex of ada, which needed 4 GPUs, waited behind it for 2h."],
-      ["ClaimReaped", expect.stringContaining("ada reaped claim")],
+      ["StepWaiting", "Task task-nex of trainer, which needed 4 GPUs, waited behind it for 2h."],
+      ["ClaimReaped", expect.stringContaining("trainer reaped claim")],
       ["ClaimReaped", expect.stringMatching(/stranded for 5h.* died\. A dead holder cannot release/)],
       ["ClaimReaped", "It cost 20.00 GPU-hours stranded."],
     ]);
@@ -187,9 +187,11 @@ describe("why", () => {
     world.pass(HOUR);
     const { observed } = await why(world.context, "task-b");
     expect(observed.summary).toBe(
-      "Task task-b of ada has waited for 1h: it needs 2 GPUs; ada holds gpu[0-1] (claim claim-a).",
+      "Task task-b of trainer has waited for 1h: it needs 2 GPUs; trainer holds gpu[0-1] (claim claim-a).",
     );
-    expect(textOf(observed)).toMatch(/Claim claim-a of ada stands in its way on gpu\[0-1\], and is stranded: .* died/);
+    expect(textOf(observed)).toMatch(
+      /Claim claim-a of trainer stands in its way on gpu\[0-1\], and is stranded: .* died/,
+    );
     expect(textOf(observed)).toContain("Island spare will not do: it has no GPUs.");
     expect(observed.remedies).toMatchObject([{ command: "tenure reap" }]);
   });
@@ -202,7 +204,10 @@ describe("why", () => {
     await world.reap("a", { cause: "task-ended" });
     world.pass(HOUR);
     await world.run("later", "gpu", 2);
-    expect(await why(world.context, "task-a")).toMatchObject({ summary: "Task task-a of ada is Done.", lostHours: 2 });
+    expect(await why(world.context, "task-a")).toMatchObject({
+      summary: "Task task-a of trainer is Done.",
+      lostHours: 2,
+    });
   });
 
   test("a drained island says so, and how to resume it", async () => {
@@ -243,7 +248,7 @@ describe("a period", () => {
     await hourOf(() => world.measure("gpu", "idle", [1]));
     await hourOf(() => world.endTask("a"));
     await world.reap("a", { cause: "task-ended" });
-    await hourOf(() => world.measure("gpu", "busy", [1], { foreign: [{ pid: 9, user: "bob", name: "python" }] }));
+    await hourOf(() => world.measure("gpu", "busy", [1], { foreign: [{ pid: 9, user: "evaluator", name: "python" }] }));
     await world.measure("gpu", "idle", [1]);
     await hourOf(() => world.onIsland("gpu", event("IslandDrained", { reason: "repairs" })));
     await world.onIsland("gpu", event("IslandResumed", {}));
@@ -275,9 +280,9 @@ describe("a period", () => {
     expect(
       answer.observed.statements.map(({ text }) => text.replace("For 1h (1.00 GPU-hours), gpu[1] was ", "")),
     ).toEqual([
-      "held but idle under claim claim-a of ada.",
-      "stranded under claim claim-a of ada: its task, task-a, is Done.",
-      "in use with no claim, by python (pid 9, bob).",
+      "held but idle under claim claim-a of trainer.",
+      "stranded under claim claim-a of trainer: its task, task-a, is Done.",
+      "in use with no claim, by python (pid 9, evaluator).",
       "not on offer: drained: repairs.",
       "set aside for task task-wid, which was waiting for more.",
     ]);
@@ -292,7 +297,7 @@ describe("a period", () => {
       { task: "task-long", hours: 2, busyHours: 2 },
     ]);
     expect(answer).toMatchObject({
-      users: [{ user: "ada", claims: 2, hours: 4 }],
+      users: [{ user: "trainer", claims: 2, hours: 4 }],
       islands: [{ island: "gpu", hours: 4 }],
     });
   });

@@ -32,7 +32,7 @@ export async function newWorld() {
 
   function processOf(job: string) {
     pids.set(job, pids.get(job) ?? 100 + pids.size);
-    return { host: "box", boot: "1", pidNamespace: "1", uid: 1, user: "ada", pid: pids.get(job), started: "0" };
+    return { host: "box", boot: "1", pidNamespace: "1", uid: 1, user: "worker", pid: pids.get(job), started: "0" };
   }
   const clock = { now: () => now, elapsed: () => now, sleep: async () => {} };
   const machine = { self: processOf("self"), presenceOf: ({ pid }) => (dead.has(pid) ? "gone" : "alive") };
@@ -41,7 +41,14 @@ export async function newWorld() {
     const real = await orThrow(openSqliteStore(path));
     const stamped = (records) => records.map((record) => ({ ...record, recordedAt: now }));
     const store = { ...real, append: (stream, expected, records) => real.append(stream, expected, stamped(records)) };
-    const log = await Log.open({ store, cache, identity: identityOf(secret), name: "ada", clock, newId: randomUUID });
+    const log = await Log.open({
+      store,
+      cache,
+      identity: identityOf(secret),
+      name: "trainer",
+      clock,
+      newId: randomUUID,
+    });
     onTestFinished(() => log.close());
     await log.found({ open: true });
     return { log, fleet: await log.view(fleetProjection), clock, machine, newId: randomUUID };

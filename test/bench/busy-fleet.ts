@@ -33,7 +33,15 @@ export async function busyFleet() {
   }
 
   const slots = Array.from({ length: ISLANDS }, (_, n) => HALVES.map((units) => ({ host: `host${n}`, units }))).flat();
-  const processOn = (host: string) => ({ host, boot: "", pidNamespace: "", uid: 1, user: "ada", pid: 1, started: "" });
+  const processOn = (host: string) => ({
+    host,
+    boot: "",
+    pidNamespace: "",
+    uid: 1,
+    user: "trainer",
+    pid: 1,
+    started: "",
+  });
   const measured = ({ host, units }, use: string) =>
     append(`host-${host}`, ["IslandMeasured", { island: host, units: units.map((unit) => ({ unit, use })) }]);
   const step = { term: 1, step: 0 };
@@ -64,7 +72,7 @@ export async function busyFleet() {
     };
   }
 
-  append("trust", ["StoreFounded", { name: "ada", open: true }]);
+  append("trust", ["StoreFounded", { name: "trainer", open: true }]);
   for (const host of new Set(slots.map((slot) => slot.host))) {
     const units = HALVES.flat().map((name) => ({ name }));
     append(`host-${host}`, [

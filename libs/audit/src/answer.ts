@@ -50,3 +50,6 @@ export interface Period {
   readonly from: number;
   readonly to: number;
 }
+
+/** A length that is worked out from a period, and must stay the same while that period grows a little. */
+export const roundUpToPowerOfTwo = (ms: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, ms)));

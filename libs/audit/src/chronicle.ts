@@ -1,6 +1,7 @@
 import { claimOn, type Earmark, type Host, type Island, planQueue, sitesOf } from "@tenure/claims";
 import { categoryOf, idOf, type Position, type Recorded, type Waiter } from "@tenure/contracts";
 import { isFinal, type Task, waiterOf, waitersAmong } from "@tenure/workflow";
+import { roundUpToPowerOfTwo } from "./answer.ts";
 import { Terrain } from "./ground.ts";
 import type { Scene } from "./scene.ts";
 import { holdingOf, holdingsOf } from "./stranded.ts";
@@ -34,6 +35,8 @@ export interface PlacedEarmark extends Earmark {
   readonly position: Position;
 }
 
+type Earmarks = Map<string, Track<PlacedEarmark | undefined>>;
+
 /** Whoever reaps a claim may measure its units first. So recent a measurement is the reaper's, and not the holder's. */
 const REAPERS_LOOK_MS = 2000;
 
@@ -49,7 +52,6 @@ export class Chronicle implements Scene {
   readonly tasks: Map<string, Task>;
 
   readonly terrains = new Map<string, Terrain>();
-  readonly earmarks = new Map<string, Track<PlacedEarmark | undefined>>();
   /** By claim id, in the order of their reservation on each island. */
   readonly lives = new Map<string, Life>();
   readonly waits: Wait[] = [];
@@ -58,6 +60,7 @@ export class Chronicle implements Scene {
 
   private readonly openLives = new Set<Life>();
   private readonly openWaits = new Map<string, Wait>();
+  private readonly sampled: Earmarks = new Map();
   private plannedAt = Number.NEGATIVE_INFINITY;
 
   /** `earmarksUntil` is when the period will end. Without it, no earmarks are noted. */
@@ -77,9 +80,10 @@ export class Chronicle implements Scene {
 
   take({ stream, events, after }: Change): void {
     const { position = this.position, recordedAt = this.time } = events.at(-1) ?? {};
-    if (this.earmarksUntil !== undefined && this.firstIslandAt !== undefined) {
-      const grainMs = (this.earmarksUntil - this.firstIslandAt) / EARMARK_SAMPLES;
-      if (recordedAt - this.plannedAt >= grainMs) this.noteEarmarks(recordedAt);
+    const isSampling = this.earmarksUntil !== undefined && this.firstIslandAt !== undefined;
+    if (isSampling && recordedAt - this.plannedAt >= this.grainUntil(this.earmarksUntil)) {
+      this.plannedAt = recordedAt;
+      this.noteEarmarks(this.sampled);
     }
     this.position = position;
     this.time = Math.max(this.time, recordedAt);
@@ -89,21 +93,33 @@ export class Chronicle implements Scene {
     if (category === "task") this.takeTask(id, after as Task);
   }
 
-  /** Notes the earmarks that have stood since the latest change. Call it before reading them. */
-  noteEarmarks(now = this.time): void {
-    this.plannedAt = now;
+  /** Whether a chronicle that was begun for a period up to `time` would have noted the same earmarks. */
+  servesUntil(time: number): boolean {
+    return this.earmarksUntil !== undefined && this.grainUntil(time) === this.grainUntil(this.earmarksUntil);
+  }
+
+  /** By island, with those that have stood since the latest change. Reading them leaves the chronicle as it was. */
+  earmarks(): Earmarks {
+    const copies = new Map([...this.sampled].map(([island, track]) => [island, track.copy()]));
+    if (this.earmarksUntil !== undefined) this.noteEarmarks(copies);
+    return copies;
+  }
+
+  private grainUntil(time: number): number {
+    return roundUpToPowerOfTwo((time - (this.firstIslandAt ?? time)) / EARMARK_SAMPLES);
+  }
+
+  private noteEarmarks(tracks: Earmarks): void {
     const claims = [...this.openLives].map(({ claim }) => claim);
     const waiters = this.openWaits.size > 0 ? waitersAmong(this.tasks, claims) : [];
     const planned = waiters.length > 0 ? planQueue(sitesOf(this, this.time), waiters, this.time).earmarks : [];
     const byIsland = new Map(planned.map((earmark) => [earmark.island, earmark]));
-    for (const island of new Set([...this.earmarks.keys(), ...byIsland.keys()])) {
-      const [earmark, track] = [
-        byIsland.get(island),
-        this.earmarks.get(island) ?? new Track<PlacedEarmark | undefined>(),
-      ];
+    for (const island of new Set([...tracks.keys(), ...byIsland.keys()])) {
+      const earmark = byIsland.get(island);
+      const track = tracks.get(island) ?? new Track<PlacedEarmark | undefined>();
       const isNews = track.latest?.task !== earmark?.task || track.latest?.units.join() !== earmark?.units.join();
       if (isNews) track.set(this.time, earmark && { ...earmark, position: this.position });
-      this.earmarks.set(island, track);
+      tracks.set(island, track);
     }
   }
 

@@ -1,6 +1,6 @@
 import { shortId } from "@tenure/contracts";
 import * as t from "io-ts";
-import type { Holding, TroubleKind } from "./trouble.ts";
+import { type Holding, type TroubleKind, userOf } from "./trouble.ts";
 
 export const Remedy = t.type({
   command: t.string,
@@ -9,7 +9,8 @@ export const Remedy = t.type({
 });
 export type Remedy = t.TypeOf<typeof Remedy>;
 
-export function remedyFor(kind: TroubleKind, { claim, host }: Holding): Remedy {
+export function remedyFor(kind: TroubleKind, holding: Holding): Remedy {
+  const { claim, host } = holding;
   const revoke = `tenure revoke ${shortId(claim.claim)}`;
   switch (kind) {
     case "survivors": {
@@ -26,7 +27,7 @@ export function remedyFor(kind: TroubleKind, { claim, host }: Holding): Remedy {
     case "idle":
       return {
         command: `${revoke} --reason ${kind}`,
-        advice: `Ask ${claim.holder.user} to end it or, as an administrator, run:`,
+        advice: `Ask ${userOf(holding)} to end it or, as an administrator, run:`,
       };
     default:
       return { command: "tenure reap", advice: `On ${host}, run:` };

@@ -1,4 +1,4 @@
-import type { Fleet } from "@tenure/claims";
+import { type Claim, type Fleet, userOfClaim } from "@tenure/claims";
 import type { Position } from "@tenure/contracts";
 import type { Task } from "@tenure/workflow";
 
@@ -10,3 +10,5 @@ export interface Scene extends Fleet {
   /** Those that have not ended, and any that a claim still names. */
   readonly tasks: ReadonlyMap<string, Task>;
 }
+
+export const userOn = ({ tasks }: Scene, claim: Claim): string => userOfClaim(claim, tasks.get(claim.task ?? ""));

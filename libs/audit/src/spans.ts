@@ -98,11 +98,12 @@ const NOTHING = new Track<undefined>();
 /** How each unit of each island, or of one, spent a period. */
 export function spansOf(chronicle: Chronicle, vantage: Vantage, period: Period, only?: string): IslandSpans[] {
   const tenancies = tenanciesOf(chronicle, vantage, only);
+  const earmarksByIsland = chronicle.earmarks();
 
   function unitSpans(island: string, unit: string, grounds: Track<Ground | undefined>): Span[] {
     const spans: Span[] = [];
     const holders = tenancies.get(`${island}/${unit}`) ?? NOTHING;
-    const earmarks = chronicle.earmarks.get(island) ?? NOTHING;
+    const earmarks = earmarksByIsland.get(island) ?? NOTHING;
     for (let from = period.from; from < period.to; ) {
       const ground = grounds.at(from);
       const tenancy = holders.at(from);

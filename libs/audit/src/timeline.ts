@@ -67,13 +67,15 @@ const waitBar = ({ task, waiter, to }: Wait): WaitBar => ({
   to: to ?? null,
 });
 
+/** The chronicle may have begun before the period. */
 export function timelineOf(chronicle: Chronicle, vantage: Vantage, period: Period): t.TypeOfProps<typeof fields> {
+  const reachesPeriod = ({ to }: ClaimBar | WaitBar): boolean => to === null || to >= period.from;
   const waits = chronicle.waits.toSorted((a, b) => a.waiter.arrival - b.waiter.arrival);
   const lives = [...chronicle.lives.values()].sort((a, b) => a.claim.position - b.claim.position);
   return {
     ...period,
     islands: spansOf(chronicle, vantage, period),
-    claims: lives.map((life) => claimBar(life, vantage)),
-    waits: waits.map(waitBar),
+    claims: lives.map((life) => claimBar(life, vantage)).filter(reachesPeriod),
+    waits: waits.map(waitBar).filter(reachesPeriod),
   };
 }

@@ -1,6 +1,10 @@
 /** A value that changes over time, and is read from the past towards the present. */
 export class Track<Value> {
-  private readonly changes: { readonly from: number; readonly value: Value }[] = [];
+  constructor(private readonly changes: { readonly from: number; readonly value: Value }[] = []) {}
+
+  copy(): Track<Value> {
+    return new Track([...this.changes]);
+  }
 
   get latest(): Value | undefined {
     return this.changes.at(-1)?.value;

@@ -1,4 +1,4 @@
-import type { Claim, Island, IslandEvent } from "@tenure/claims";
+import { type Claim, type Island, type IslandEvent, userOfClaim } from "@tenure/claims";
 import { describeProcess, oneOf, type Position, type Recorded, shortId } from "@tenure/contracts";
 import { isFinal, type Task } from "@tenure/workflow";
 import type * as t from "io-ts";
@@ -51,7 +51,7 @@ export interface Holding {
   readonly end?: ClaimEvent | undefined;
 }
 
-export const userOf = ({ task, claim }: Holding): string => task?.submitter.name ?? claim.holder.user;
+export const userOf = ({ task, claim }: Holding): string => userOfClaim(claim, task);
 
 export function activeInGang({ gang }: Claim, islands: ReadonlyMap<string, Island>): number {
   if (!gang) return 0;

@@ -20,7 +20,7 @@ test("the first waiter that does not fit earmarks its units, and later ones may 
   const waiters = inOrder(waiter("large", { units: 4 }), waiter("small"), waiter("smaller"));
   const plan = planQueue(sites, waiters, 0);
   expect(plan.turns.get("small")).toMatchObject({ kind: "go", offers: [{ island: "b" }] });
-  expect(whyWaiting(sites, plan, waiters[2])).toBe(
+  expect(whyWaiting(sites, plan, waiters[2], ({ holder }) => holder.user)).toBe(
     "needs 1 unit; holder holds a[0-1] (claim a-0); 2 tasks ahead in the queue; a[0-3] set aside for task large",
   );
 });

@@ -1,6 +1,6 @@
 import { formatMemory, type Needs, plural, shortId, type Waiter } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
-import { MAX_UNITS } from "./island.ts";
+import { type Claim, MAX_UNITS } from "./island.ts";
 import { type Asker, failedFilter, leastUnits, type Site } from "./match.ts";
 import type { QueuePlan } from "./queue.ts";
 import type { UnitUse } from "./topology.ts";
@@ -85,11 +85,19 @@ export function whyClosed({ island, host }: Site): string | undefined {
   return draining ? "its worker is draining" : undefined;
 }
 
-function obstaclesOn({ id, island, inventory, figures }: Site): string[] {
-  const claims = island.claims.map(
-    ({ claim, holder, units, stranded }) =>
-      `${holder.user} holds ${id}[${formatUnits(units)}] (${stranded ? "stranded " : ""}claim ${shortId(claim)})`,
-  );
+type UserOf = (claim: Claim) => string;
+
+/** Whose a claim is. That is whoever submitted its task, since a worker holds claims for others. */
+export const userOfClaim = (
+  claim: Claim,
+  task: { readonly submitter: { readonly name: string } } | undefined,
+): string => task?.submitter.name ?? claim.holder.user;
+
+function obstaclesOn({ id, island, inventory, figures }: Site, userOf: UserOf): string[] {
+  const claims = island.claims.map((claim) => {
+    const which = `${claim.stranded ? "stranded " : ""}claim ${shortId(claim.claim)}`;
+    return `${userOf(claim)} holds ${id}[${formatUnits(claim.units)}] (${which})`;
+  });
   const outside = inventory.units
     .flatMap(({ name }) => figures.units.get(name) ?? [])
     .flatMap((use) => describeUse(id, use));
@@ -97,7 +105,7 @@ function obstaclesOn({ id, island, inventory, figures }: Site): string[] {
 }
 
 /** For what a waiter waits, and behind whom. */
-export function whyWaiting(sites: readonly Site[], plan: QueuePlan, waiter: Waiter): string {
+export function whyWaiting(sites: readonly Site[], plan: QueuePlan, waiter: Waiter, userOf: UserOf): string {
   const turn = plan.turns.get(waiter.task);
   const needs = `needs ${describeNeeds(waiter.needs)}`;
   if (turn?.kind !== "wait") return `${needs}; its turn has come`;
@@ -108,7 +116,10 @@ export function whyWaiting(sites: readonly Site[], plan: QueuePlan, waiter: Wait
   );
   return [
     needs,
-    someOf(nearest.flatMap(obstaclesOn), ", "),
+    someOf(
+      nearest.flatMap((site) => obstaclesOn(site, userOf)),
+      ", ",
+    ),
     turn.ahead > 0 && `${plural(turn.ahead, "task")} ahead in the queue`,
     earmark && `${earmark.island}[${formatUnits(earmark.units)}] set aside for task ${shortId(earmark.task)}`,
   ]

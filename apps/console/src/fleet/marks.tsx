@@ -20,8 +20,8 @@ export const STATE_NAMES: Record<UnitState, string> = {
 
 /** A narrower bar has no room for words. */
 const LEAST_LABELLED_SHARE = 0.06;
-/** About what a label takes. */
-const LABEL_SHARE = 0.16;
+/** A narrower patch ends within a label's margin, or hardly shows. */
+const SLIVER_SHARE = 0.01;
 
 const widthIn = (frame: Period, box: Box): number => across(frame, box.to) - across(frame, box.from);
 
@@ -57,10 +57,9 @@ interface MarkProps {
   readonly isChosen: boolean;
 }
 
-const isLabelOnStripes = (bar: Bar, frame: Period): boolean =>
-  bar.patches.some(
-    ({ span, from }) => span.state === "stranded" && across(frame, from) - across(frame, bar.from) < LABEL_SHARE,
-  );
+/** How far a label reaches depends on its words and on the screen, so any pattern in the bar may lie under it. */
+const isPatterned = (bar: Bar, frame: Period): boolean =>
+  bar.patches.some((patch) => widthIn(frame, patch) > SLIVER_SHARE);
 
 const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { readonly bar: Bar }): ReactNode {
   const { claim, patches } = bar;
@@ -83,7 +82,7 @@ const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { re
         ),
       )}
       {widthIn(frame, bar) > LEAST_LABELLED_SHARE && (
-        <span className={isLabelOnStripes(bar, frame) ? "label backed" : "label"}>
+        <span className={isPatterned(bar, frame) ? "label backed" : "label"}>
           {states.has("stranded") && <Icon name="warning" />}
           <b>{titleOf(claim)}</b> {claim.user}
         </span>

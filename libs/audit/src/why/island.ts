@@ -3,6 +3,7 @@ import { formatDuration, shortId } from "@tenure/contracts";
 import { accountOf } from "../account.ts";
 import type { Period, Vantage } from "../answer.ts";
 import type { Chronicle } from "../chronicle.ts";
+import { userOn } from "../scene.ts";
 import { inOrder, type Story, sentence, stated, unitsOn } from "./story.ts";
 
 /** How an island stands, and what kept its units from work during the period. */
@@ -12,13 +13,10 @@ export function whyIsland(chronicle: Chronicle, id: string, vantage: Vantage, pe
   const site = sitesOf(chronicle, now).find((each) => each.id === id);
   if (!site) return { summary: `No host offers island ${id}.`, statements, lostHours, remedies };
 
-  const holders = site.island.claims.map(({ claim, holder, units, position, since }) =>
-    stated(
-      position,
-      since,
-      `Claim ${shortId(claim)} of ${holder.user} took ${unitsOn(id, units)}, and has them still.`,
-    ),
-  );
+  const holders = site.island.claims.map((claim) => {
+    const subject = `Claim ${shortId(claim.claim)} of ${userOn(chronicle, claim)}`;
+    return stated(claim.position, claim.since, `${subject} took ${unitsOn(id, claim.units)}, and has them still.`);
+  });
   const closed = whyClosed(site);
   const unclaimed = `${freeUnits(site.island, now).length} of its ${site.inventory.units.length} units unclaimed`;
   const standing = closed ? `takes no claims (${closed})` : `has ${unclaimed}`;

@@ -4,6 +4,7 @@ import { type Task, type TaskEvent, waitersAmong } from "@tenure/workflow";
 import type { Vantage } from "../answer.ts";
 import type { Chronicle } from "../chronicle.ts";
 import type { Remedy } from "../remedy.ts";
+import { userOn } from "../scene.ts";
 import { DEFAULT_IDLE_MS, holdingsOf, strandedIn } from "../stranded.ts";
 import { judgeClaim, tellOwnEvents } from "./claim.ts";
 import { tellTaskEvent } from "./events.ts";
@@ -28,9 +29,10 @@ function obstaclesTo(chronicle: Chronicle, waiter: Waiter, waiters: Waiter[], va
   const holdersOn = ({ id, island }: Site): Statement[] =>
     island.claims
       .filter((claim) => holdsAt(claim, now))
-      .map(({ claim, holder, units, position }) => {
+      .map((held) => {
+        const { claim, units, position } = held;
         const cause = stranded.find((each) => each.claim === claim)?.cause;
-        const text = `Claim ${shortId(claim)} of ${holder.user} stands in its way on ${unitsOn(id, units)}`;
+        const text = `Claim ${shortId(claim)} of ${userOn(chronicle, held)} stands in its way on ${unitsOn(id, units)}`;
         return stated(position, now, sentence(cause ? `${text}, and is stranded: ${cause}` : text));
       });
   const filters = sites.flatMap((site) => {
@@ -38,7 +40,7 @@ function obstaclesTo(chronicle: Chronicle, waiter: Waiter, waiters: Waiter[], va
     return filter ? stated(position, now, `Island ${site.id} will not do: it ${filter.failure}.`) : [];
   });
   return {
-    reason: whyWaiting(sites, planQueue(sites, waiters, now), waiter),
+    reason: whyWaiting(sites, planQueue(sites, waiters, now), waiter, (claim) => userOn(chronicle, claim)),
     statements: [...matching.flatMap(holdersOn), ...filters].slice(0, MOST_OBSTACLES),
     remedies: stranded.map(({ remedy }) => remedy),
   };

@@ -1,2 +1,3 @@
 export * from "./periods.ts";
+export * from "./timeline.ts";
 export * from "./why.ts";

@@ -6,8 +6,6 @@ import {
   type Period,
   type Stranded,
   strandedIn,
-  type Timeline,
-  timelineOf,
   type UnitChoice,
   type Usage,
   usageOf,
@@ -15,11 +13,11 @@ import {
 } from "@tenure/audit";
 import { formatUnits } from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
-import type { Log, Moment } from "@tenure/log";
+import type { Moment } from "@tenure/log";
 import { type Context, resolveId } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const USAGE_MS = 30 * DAY_MS;
 
 export interface PeriodQuery {
@@ -31,6 +29,12 @@ export interface PeriodQuery {
 export interface Replay {
   readonly chronicle: Chronicle;
   periodTo(vantage: Vantage): Period;
+}
+
+/** A period that was not given a time starts no earlier than the first island. */
+export function replayFrom(chronicle: Chronicle, start: number, since: Moment | undefined, { now }: Vantage): Replay {
+  const from = since && "time" in since ? start : Math.max(start, chronicle.firstIslandAt ?? now);
+  return { chronicle, periodTo: (vantage) => ({ from: Math.min(from, vantage.now), to: vantage.now }) };
 }
 
 /** Folds the period and nothing before it, from the nearest snapshot. */
@@ -46,34 +50,13 @@ export async function replayPeriod(
     const start = "time" in asked ? asked.time : view.recordedAt;
     return { start, chronicle: await chronicleOn(view, withEarmarks ? now : undefined) };
   });
-  if (withEarmarks) chronicle.noteEarmarks();
-  const from = since && "time" in since ? start : Math.max(start, chronicle.firstIslandAt ?? now);
-  return { chronicle, periodTo: (vantage) => ({ from: Math.min(from, vantage.now), to: vantage.now }) };
+  return replayFrom(chronicle, start, since, inquiry.logged);
 }
 
 /** The claims that hold units for nothing. One that is merely idle counts after `idleMs`. */
 export async function stranded(context: Context, at?: Moment, idleMs = DEFAULT_IDLE_MS): Promise<Stranded> {
   const inquiry = await Inquiry.open(context, at);
   return inquiry.answer((vantage) => ({ stranded: strandedIn(inquiry.scene, vantage, idleMs) }));
-}
-
-/** A console asks for the same day again and again, and mostly nothing has happened in between. */
-const latestDays = new WeakMap<Log, { readonly digest: string; readonly replay: Replay }>();
-
-async function replayLatestDay({ log }: Context, inquiry: Inquiry): Promise<Replay> {
-  const [{ digest }, known] = [inquiry.mark, latestDays.get(log)];
-  const replay = known?.digest === digest ? known.replay : await replayPeriod(inquiry, undefined);
-  latestDays.set(log, { digest, replay });
-  return replay;
-}
-
-/** What each unit did during a period, with the claims and the queue. */
-export async function timeline(context: Context, { since, at }: PeriodQuery = {}): Promise<Timeline> {
-  const inquiry = await Inquiry.open(context, at);
-  const { chronicle, periodTo } = await (since || at
-    ? replayPeriod(inquiry, since)
-    : replayLatestDay(context, inquiry));
-  return inquiry.answer((vantage) => timelineOf(chronicle, vantage, periodTo(vantage)));
 }
 
 /** Unit-hours by user, task and island. */

@@ -1,69 +1,56 @@
 import { type Chronicle, type Story, type Vantage, type Why, whyClaim, whyIsland, whyTask } from "@tenure/audit";
-import { categoryOf, idOf, type Position, type Recorded } from "@tenure/contracts";
-import type { Moment, View } from "@tenure/log";
-import { isFinal } from "@tenure/workflow";
-import { type Context, resolveId, type Subject, TABLES } from "../core/index.ts";
+import { categoryOf, idOf, type Recorded } from "@tenure/contracts";
+import type { Moment } from "@tenure/log";
+import { type Context, extentOf, resolveId, type Subject } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 import { replayPeriod } from "./periods.ts";
 
 type Teller = (vantage: Vantage) => Story;
 type SubjectOf<Kind> = Extract<Subject, { kind: Kind }>;
 
-/** Where a claim or a task ended. For one that has not, where the inquiry stands. */
-function endOf({ view, logged }: Inquiry, table: string, id: string): Position {
-  const end = view.rows({ table, keyPrefix: id }).find(({ key }) => key === id)?.position;
-  return Math.min(end ?? logged.position, logged.position);
-}
-
 interface Reading {
-  readonly view: View;
   readonly chronicle: Chronicle;
   readonly events: readonly Recorded[];
 }
 
-/** Reads from the record at `first` to the one at `last`, and keeps the events that `concerns` picks. */
+/** Reads from where the subject began to where it ended, and keeps the events that `concerns` picks. */
 function read(
   inquiry: Inquiry,
-  [first, last]: readonly [Position, Position],
+  subject: SubjectOf<"claim" | "task">,
   concerns: (event: Recorded, chronicle: Chronicle) => boolean,
 ): Promise<Reading> {
-  return inquiry.revisit({ position: first - 1 }, last, async (view) => {
+  const [first, last] = extentOf(inquiry.view, subject);
+  return inquiry.revisit({ position: first - 1 }, Math.min(last, inquiry.logged.position), async (view) => {
     const chronicle = await chronicleOn(view);
     const events: Recorded[] = [];
     view.listen((verdict) => {
       if (verdict.kind === "accepted") events.push(...verdict.events.filter((event) => concerns(event, chronicle)));
     });
-    return { view, chronicle, events };
+    return { chronicle, events };
   });
 }
 
 const claimNamedBy = ({ stream, data }: Recorded): string =>
   (categoryOf(stream) === "island" && (data as { claim?: string }).claim) || "";
 
-async function claimTeller(inquiry: Inquiry, { id, position }: SubjectOf<"claim">): Promise<Teller> {
-  const { chronicle, events } = await read(
-    inquiry,
-    [position, endOf(inquiry, TABLES.claims, id)],
-    (event, { lives }) => {
-      const { host, claim } = lives.get(id) ?? {};
-      return claimNamedBy(event) === id || [host, claim?.task].includes(idOf(event.stream));
-    },
-  );
+async function claimTeller(inquiry: Inquiry, subject: SubjectOf<"claim">): Promise<Teller> {
+  const { id } = subject;
+  const { chronicle, events } = await read(inquiry, subject, (event, { lives }) => {
+    const { host, claim } = lives.get(id) ?? {};
+    return claimNamedBy(event) === id || [host, claim?.task].includes(idOf(event.stream));
+  });
   const life = chronicle.lives.get(id);
   if (!life) throw new Error(`The log does not reserve claim ${id} where its snapshot says`);
   return (vantage) => whyClaim(chronicle, life, events, vantage);
 }
 
 async function taskTeller(inquiry: Inquiry, subject: SubjectOf<"task">): Promise<Teller> {
-  const { id, task } = subject;
-  const end = isFinal(task) ? endOf(inquiry, TABLES.tasks, id) : inquiry.logged.position;
-  const { view, chronicle, events } = await read(
+  const { id } = subject;
+  const { chronicle, events } = await read(
     inquiry,
-    [task.position, end],
+    subject,
     (event, { lives }) => idOf(event.stream) === id || lives.get(claimNamedBy(event))?.claim.task === id,
   );
-  const outliving = [...chronicle.lives].filter(([, { claim, end }]) => claim.task === id && !end);
-  for (const [claim] of outliving) await view.catchUp({ position: endOf(inquiry, TABLES.claims, claim) });
   return (vantage) => whyTask(chronicle, subject, events, vantage);
 }
 

@@ -4,7 +4,7 @@ import { StoreError } from "@tenure/log";
 import type { ClaimAnswer, ClaimPipeline, ClaimRequest, PipelineError } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import type { TaskEither } from "fp-ts/lib/TaskEither.js";
-import { type Context, within } from "../core/index.ts";
+import { type Context, userIn, within } from "../core/index.ts";
 import { HolderWatch, Lookout, whyWithheld } from "../gpus/index.ts";
 import { Acquisition } from "./acquisition.ts";
 import { GiveBacks } from "./give-backs.ts";
@@ -103,7 +103,7 @@ export class LogClaimPipeline implements ClaimPipeline {
     if (offers.length < (waiter.needs.islands ?? 1)) {
       return turn?.kind === "go"
         ? this.soonAgain(whyWithheld(turn.offers, survey))
-        : { kind: "Rejected", reason: whyWaiting(sites, plan, waiter), worthAskingAgain };
+        : { kind: "Rejected", reason: whyWaiting(sites, plan, waiter, userIn(this.context.fleet)), worthAskingAgain };
     }
 
     const acquire = (): ReturnType<Acquisition["run"]> =>

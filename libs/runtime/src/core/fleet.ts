@@ -1,4 +1,12 @@
-import { type Claim, claimOn, dispatchAggregate, type Fleet, hostAggregate, islandAggregate } from "@tenure/claims";
+import {
+  type Claim,
+  claimOn,
+  dispatchAggregate,
+  type Fleet,
+  hostAggregate,
+  islandAggregate,
+  userOfClaim,
+} from "@tenure/claims";
 import { idOf, type Position, TenureError, type Waiter } from "@tenure/contracts";
 import { type Accepted, isAcceptedBy, type Moment, type Projection, type Row, type View } from "@tenure/log";
 import { isFinal, type Task, taskAggregate, waitersAmong } from "@tenure/workflow";
@@ -11,8 +19,14 @@ export interface ClaimRow {
   readonly position: Position;
 }
 
-/** A row of the table `tasks`, by task id, is the `Task` as it was when it last came to rest. */
-export const TABLES = { claims: "claims", tasks: "tasks", latestRuns: "latest-runs" } as const;
+export const TABLES = {
+  claims: "claims",
+  /** By task id, the `Task` as it was when it last came to rest. */
+  tasks: "tasks",
+  /** By task id. Only the row's position matters, which is where a claim of that task last ended. */
+  claimEnds: "claim-ends",
+  latestRuns: "latest-runs",
+} as const;
 
 /** What has ended leaves memory, and is found again through these rows. */
 function rows(append: Accepted): Row[] {
@@ -20,7 +34,10 @@ function rows(append: Accepted): Row[] {
   if (isAcceptedBy(islandAggregate, append)) {
     return append.before.claims
       .filter((claim) => !claimOn(append.after, claim.claim))
-      .map(({ claim, position }) => ({ table: TABLES.claims, key: claim, value: { island: id, position } }));
+      .flatMap(({ claim, position, task }) => [
+        { table: TABLES.claims, key: claim, value: { island: id, position } },
+        ...(task === undefined ? [] : [{ table: TABLES.claimEnds, key: task, value: null }]),
+      ]);
   }
   if (!isAcceptedBy(taskAggregate, append) || !append.after) return [];
   const task = append.after;
@@ -35,7 +52,7 @@ function rows(append: Accepted): Row[] {
 /** Everything that claims depend on. It leaves out runs, so that it never wades through case outcomes. */
 export const fleetProjection: Projection = {
   name: "fleet",
-  version: 1,
+  version: 2,
   aggregates: [hostAggregate, islandAggregate, taskAggregate, dispatchAggregate],
   snapshotEvery: 256,
   rows,
@@ -69,6 +86,11 @@ export const liveClaims = (view: View): PlacedClaim[] =>
   [...view.live(islandAggregate)].flatMap(([island, { inventory, claims }]) =>
     claims.map((claim) => ({ island, host: inventory?.host, claim })),
   );
+
+export const userIn =
+  (view: View) =>
+  (claim: Claim): string =>
+    userOfClaim(claim, view.peek(taskAggregate, claim.task ?? ""));
 
 export const liveTasks = (view: View): [id: string, task: Task][] =>
   [...view.live(taskAggregate)].flatMap(([id, task]) => (task ? [[id, task] as [string, Task]] : []));

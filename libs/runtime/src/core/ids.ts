@@ -1,7 +1,7 @@
 import { hostAggregate, islandAggregate } from "@tenure/claims";
-import { printable, TenureError } from "@tenure/contracts";
+import { type Position, printable, TenureError } from "@tenure/contracts";
 import type { View } from "@tenure/log";
-import type { Task } from "@tenure/workflow";
+import { isFinal, type Task } from "@tenure/workflow";
 import { type ClaimRow, liveClaims, TABLES, tasksEverOf, tasksOf } from "./fleet.ts";
 
 /** Something that a user can name. A run is a task of kind `eval`. */
@@ -60,4 +60,17 @@ export function resolveTask(view: View, key: string, typed: string): Extract<Sub
     spec.kind === "workflow" && spec.name === typed && submitter.key === key;
   const [id = typed] = tasksOf(view).find(isNamed) ?? [];
   return resolveId(view, key, id, ["task"]);
+}
+
+/** The positions between which a claim, or a task with its claims, has events. One that goes on ends where `view` is. */
+export function extentOf(view: View, subject: Extract<Subject, { kind: "task" | "claim" }>): [Position, Position] {
+  const { id } = subject;
+  const rowAt = (table: string): Position =>
+    view.rows({ table, keyPrefix: id }).find(({ key }) => key === id)?.position ?? 0;
+  const held = liveClaims(view).map(({ claim }) => claim);
+  if (subject.kind === "claim") {
+    return [subject.position, held.some(({ claim }) => claim === id) ? view.position : rowAt(TABLES.claims)];
+  }
+  const goesOn = !isFinal(subject.task) || held.some(({ task }) => task === id);
+  return [subject.task.position, goesOn ? view.position : Math.max(rowAt(TABLES.tasks), rowAt(TABLES.claimEnds))];
 }

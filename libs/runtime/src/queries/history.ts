@@ -1,8 +1,9 @@
-import { claimOn, islandAggregate } from "@tenure/claims";
+import { claimOn, hostAggregate, islandAggregate } from "@tenure/claims";
 import { type Recorded, streamName } from "@tenure/contracts";
 import { runAggregate } from "@tenure/evals/runs";
 import {
   type Accepted,
+  type AnyAggregate,
   isAcceptedBy,
   type Moment,
   type Projection,
@@ -13,7 +14,7 @@ import {
 } from "@tenure/log";
 import { outputAggregate, taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
-import { type Context, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
+import { type Context, extentOf, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
 
 /** Every stream that lasts. */
 export const wholeLog: Projection = {
@@ -68,14 +69,6 @@ function eventsAbout(subject: Subject, append: Accepted): readonly Recorded[] {
   });
 }
 
-/** A view from just before the subject began, so that what came earlier is not read. */
-function viewBefore({ log }: Context, subject: Subject | undefined): Promise<View> | View {
-  if (!subject) return log.replay(wholeLog);
-  if (subject.kind === "island" || subject.kind === "host") return log.replay(fleetProjection);
-  const position = subject.kind === "task" ? subject.task.position : subject.position;
-  return log.view(fleetProjection, { position: position - 1 });
-}
-
 const positionOf = ({ records }: Verdict): number => records[0]?.position ?? 0;
 
 async function* inLogOrder(some: AsyncGenerator<Verdict>, others: AsyncGenerator<Verdict>): AsyncGenerator<Verdict> {
@@ -88,15 +81,31 @@ async function* inLogOrder(some: AsyncGenerator<Verdict>, others: AsyncGenerator
   yield* others;
 }
 
+/** Reads an island's or a host's own stream, or the fleet from where a claim or a task began to where it ended. */
+async function verdictsAround(
+  { log }: Context,
+  fleet: View,
+  subject: Subject,
+  at?: Moment,
+): Promise<AsyncGenerator<Verdict>> {
+  const ofStream = (aggregate: AnyAggregate): AsyncGenerator<Verdict> =>
+    log.replay(streamProjection(aggregate, subject.id)).advance(at);
+  if (subject.kind === "island") return ofStream(islandAggregate);
+  if (subject.kind === "host") return ofStream(hostAggregate);
+  const [first, last] = extentOf(fleet, subject);
+  const ofFleet = (await log.view(fleetProjection, { position: first - 1 })).advance({ position: last });
+  const isRun = subject.kind === "task" && subject.task.spec.kind === "eval";
+  return isRun ? inLogOrder(ofFleet, ofStream(runAggregate)) : ofFleet;
+}
+
 /** The accepted events, oldest first: all of them, or those about one task, claim, island or host. */
 export async function* history(context: Context, id?: string, at?: Moment): AsyncGenerator<HistoryEntry> {
-  const kinds = ["task", "claim", "island", "host"] as const;
-  const subject = id === undefined ? undefined : resolveId(await fleetAt(context, at), context.log.key, id, kinds);
-  const isRun = subject?.kind === "task" && subject.task.spec.kind === "eval";
-  const verdicts = (await viewBefore(context, subject)).advance(at);
-  const ofRun = isRun ? context.log.replay(streamProjection(runAggregate, subject.id)).advance(at) : undefined;
-  for await (const verdict of ofRun ? inLogOrder(verdicts, ofRun) : verdicts) {
-    if (verdict.kind === "accepted")
-      yield* (subject ? eventsAbout(subject, verdict) : verdict.events).map(historyEntryOf);
+  const { log } = context;
+  const fleet = await fleetAt(context, at);
+  const subject = id === undefined ? undefined : resolveId(fleet, log.key, id, ["task", "claim", "island", "host"]);
+  const verdicts = subject ? await verdictsAround(context, fleet, subject, at) : log.replay(wholeLog).advance(at);
+  for await (const verdict of verdicts) {
+    if (verdict.kind !== "accepted") continue;
+    yield* (subject ? eventsAbout(subject, verdict) : verdict.events).map(historyEntryOf);
   }
 }

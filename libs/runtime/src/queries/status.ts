@@ -14,7 +14,7 @@ import { oneOf, Strings, struct } from "@tenure/contracts";
 import type { Moment, View } from "@tenure/log";
 import { taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
-import { type Context, fleetAt, fleetOf, liveClaims, waitersOf } from "../core/index.ts";
+import { type Context, fleetAt, fleetOf, liveClaims, userIn, waitersOf } from "../core/index.ts";
 import { lateClaims } from "../fleet/late.ts";
 import { glanceAtGpus } from "../gpus/index.ts";
 
@@ -80,13 +80,13 @@ export type Status = t.TypeOf<typeof Status>;
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-const claimStatus = (claim: Claim): ClaimStatus => ({
+const claimStatus = (claim: Claim, user: string): ClaimStatus => ({
   id: claim.claim,
   state: claim.state,
   units: claim.units,
   epoch: claim.epoch,
   task: claim.task ?? null,
-  user: claim.holder.user,
+  user,
   command: claim.command ?? [],
   since: iso(claim.since),
   stranded: claim.stranded !== undefined,
@@ -95,7 +95,7 @@ const claimStatus = (claim: Claim): ClaimStatus => ({
   ...(claim.heldUntil !== undefined && { heldUntil: iso(claim.heldUntil) }),
 });
 
-function islandStatus(site: Site, now: number): IslandStatus {
+function islandStatus(site: Site, now: number, userOf: (claim: Claim) => string): IslandStatus {
   const { id, island, inventory, figures } = site;
   const closed = whyClosed(site);
   return {
@@ -105,7 +105,7 @@ function islandStatus(site: Site, now: number): IslandStatus {
     units: inventory.units.map((unit) => unit.name),
     free: freeUnits(island, now).flatMap(({ name }) => (isWithheld(figures.units.get(name)) ? [] : name)),
     tags: [...new Set([...inventory.tags, ...site.host.capabilities.tags])],
-    claims: island.claims.map(claimStatus),
+    claims: island.claims.map((claim) => claimStatus(claim, userOf(claim))),
     use: inventory.units
       .flatMap(({ name }) => figures.units.get(name) ?? [])
       .map((seen) => ({ ...seen, since: iso(seen.since) })),
@@ -118,18 +118,24 @@ function islandStatus(site: Site, now: number): IslandStatus {
 export function statusOf(view: View): Status {
   const now = view.recordedAt;
   const sites = sitesOf(fleetOf(view), now);
+  const userOf = userIn(view);
   const waiters = inQueueOrder(waitersOf(view));
   const plan = planQueue(sites, waiters, now);
   const waiting = waiters.flatMap((waiter) => {
     const task = view.peek(taskAggregate, waiter.task);
     if (!task) return [];
     const who = { task: waiter.task, name: task.spec.name, user: task.submitter.name };
-    return { ...who, priority: waiter.priority, since: iso(task.since), reason: whyWaiting(sites, plan, waiter) };
+    return {
+      ...who,
+      priority: waiter.priority,
+      since: iso(task.since),
+      reason: whyWaiting(sites, plan, waiter, userOf),
+    };
   });
   return {
     position: String(view.position),
     time: iso(now),
-    islands: sites.map((site) => islandStatus(site, now)),
+    islands: sites.map((site) => islandStatus(site, now, userOf)),
     waiting,
   };
 }
