@@ -105,6 +105,15 @@ describe("a step waits, never starts, and gives back what it has", () => {
     expect(await host.eventTypes(chain.id)).not.toContain("StepStarted");
   });
 
+  test("when the store goes away just after its commit, and says so before the store is back", async () => {
+    const host = await newProcess({ islands: { pool: 1 } });
+    const chain = await host.task();
+    const cutOff = { ...chain, write: () => async () => E.left({ kind: "unavailable", message: "No leader." }) };
+    const release = vi.spyOn(host.claims, "release").mockReturnValue(() => new Promise(() => {}));
+    expect(await driveStep(cutOff, host.claims)).toMatchObject({ kind: "chain-error" });
+    expect(release).toHaveBeenCalledOnce();
+  });
+
   test("when one of its reservations has been taken over", async () => {
     const rival = await newProcess({ islands: { a: 1, b: 1 } });
     const takeOver = () =>

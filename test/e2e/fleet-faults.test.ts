@@ -4,37 +4,37 @@ import { detach, newFaultyFleet, SOON_MISSED, until } from "./fleet.fixture.ts";
 test("a waiter on the minority side never starts and holds nobody up, and runs after the partition", async () => {
   const fleet = await newFaultyFleet({ nodes: 3 });
   await fleet.host("gpu1");
-  const [ann, bob] = [await fleet.member("ann", SOON_MISSED), await fleet.member("bob")];
-  const first = bob.job(`echo started; ${until("go")}`);
+  const [trainer, evaluator] = [await fleet.member("trainer", SOON_MISSED), await fleet.member("evaluator")];
+  const first = evaluator.job(`echo started; ${until("go")}`);
   await first.shows("started");
-  const cutOff = ann.job("echo ann >> runs");
+  const cutOff = trainer.job("echo trainer >> runs");
   await cutOff.shows("waiting");
-  await fleet.pulsesFrom("ann");
+  await fleet.pulsesFrom("trainer");
 
   fleet.standIn.isolate(2);
-  ann.link.reachOnly([2], "reset");
+  trainer.link.reachOnly([2], "reset");
   await expect.poll(() => fleet.events("OwnerFellSilent")).toHaveLength(1);
   expect((await fleet.status()).waiting).toEqual([]);
   fleet.touch("go");
-  expect((await bob.job("echo bob >> runs").done).code).toBe(0);
-  expect(fleet.read("runs")).toBe("bob\n");
+  expect((await evaluator.job("echo evaluator >> runs").done).code).toBe(0);
+  expect(fleet.read("runs")).toBe("evaluator\n");
   expect(await fleet.claims()).toEqual([]);
 
   fleet.standIn.rejoin();
-  ann.link.heal();
+  trainer.link.heal();
   expect(await cutOff.done).toMatchObject({ code: 0 });
-  expect(fleet.read("runs")).toBe("bob\nann\n");
+  expect(fleet.read("runs")).toBe("evaluator\ntrainer\n");
   expect(await fleet.claims()).toEqual([]);
 });
 
 test("whichever acknowledgements are lost, the job runs once", async () => {
   const fleet = await newFaultyFleet();
   await fleet.host("gpu1");
-  const ann = await fleet.member("ann");
+  const trainer = await fleet.member("trainer");
   const types = ["ClaimReserved", "ClaimCommitted", "JobOrdered", "JobTaken", "ClaimOccupied", "JobEnded"];
   const faults = types.map((type) => fleet.standIn.faults.loseAcknowledgement({ type }));
 
-  expect((await ann.job("echo $TENURE_EPOCH >> runs").done).code).toBe(0);
+  expect((await trainer.job("echo $TENURE_EPOCH >> runs").done).code).toBe(0);
   await Promise.all(faults.map(({ struck }) => struck));
   expect(fleet.read("runs")).toBe("1\n");
   expect(await fleet.claims()).toEqual([]);
@@ -43,9 +43,9 @@ test("whichever acknowledgements are lost, the job runs once", async () => {
 test("a commit that lands after its claimant gave up runs nothing, and is given back", async () => {
   const fleet = await newFaultyFleet();
   await fleet.host("gpu1");
-  const ann = await fleet.member("ann");
+  const trainer = await fleet.member("trainer");
   const late = fleet.standIn.faults.holdWrite({ type: "ClaimCommitted" });
-  const job = ann.job("echo $TENURE_EPOCH >> runs");
+  const job = trainer.job("echo $TENURE_EPOCH >> runs");
   await job.shows("waiting: the store is not taking writes");
 
   late.release();
@@ -57,13 +57,13 @@ test("a commit that lands after its claimant gave up runs nothing, and is given 
 test("a worker that is cut off keeps its job, whose claim is stranded and granted to nobody until it returns", async () => {
   const fleet = await newFaultyFleet();
   const gpu1 = await fleet.host("gpu1", { env: SOON_MISSED });
-  const [ann, bob] = [await fleet.member("ann"), await fleet.member("bob")];
-  const job = ann.job(`echo started; ${until("go")}; echo ann >> runs`);
+  const [trainer, evaluator] = [await fleet.member("trainer"), await fleet.member("evaluator")];
+  const job = trainer.job(`echo started; ${until("go")}; echo trainer >> runs`);
   await job.shows("started");
   await fleet.pulsesFrom("gpu1");
 
   gpu1.link.cut("reset");
-  const rival = bob.job("echo bob >> runs");
+  const rival = evaluator.job("echo evaluator >> runs");
   await expect.poll(fleet.claims).toEqual(["gpu1 stranded"]);
   await rival.shows("waiting");
   await job.shows("gpu1 is silent. The job may still be running");
@@ -76,21 +76,21 @@ test("a worker that is cut off keeps its job, whose claim is stranded and grante
   expect(fleet.read("runs")).toBeUndefined();
   fleet.touch("go");
   expect([(await job.done).code, (await rival.done).code]).toEqual([0, 0]);
-  expect(fleet.read("runs")).toBe("ann\nbob\n");
+  expect(fleet.read("runs")).toBe("trainer\nevaluator\n");
 });
 
 test("a former holder that wakes up is fenced by its epoch", async () => {
   const fleet = await newFaultyFleet();
   await fleet.host("gpu1");
-  const [ann, bob] = [await fleet.member("ann", SOON_MISSED), await fleet.member("bob")];
-  const sleeper = ann.job(`trap 'echo ann ends >> runs; exit' TERM; echo started; ${until("never")}`);
+  const [trainer, evaluator] = [await fleet.member("trainer", SOON_MISSED), await fleet.member("evaluator")];
+  const sleeper = trainer.job(`trap 'echo trainer ends >> runs; exit' TERM; echo started; ${until("never")}`);
   await sleeper.shows("started");
-  await fleet.pulsesFrom("ann");
+  await fleet.pulsesFrom("trainer");
 
   sleeper.child.kill("SIGSTOP");
-  const successor = bob.job(`echo bob has $TENURE_EPOCH >> runs; echo started; ${until("go")}`);
+  const successor = evaluator.job(`echo evaluator has $TENURE_EPOCH >> runs; echo started; ${until("go")}`);
   await successor.shows("started");
-  expect(fleet.read("runs")).toBe("ann ends\nbob has 2\n");
+  expect(fleet.read("runs")).toBe("trainer ends\nevaluator has 2\n");
   expect(await fleet.events("ClaimReaped")).toMatchObject([{ epoch: 1, cause: "holder-silent" }]);
 
   sleeper.child.kill("SIGCONT");
@@ -104,9 +104,9 @@ test("a healthy job survives a store that is away for longer than anyone's patie
   const fleet = await newFaultyFleet();
   const patience = { TENURE_PATIENCE: "3s" };
   await fleet.host("gpu1", { env: patience });
-  const job = (await fleet.member("ann", patience)).job(`echo started; ${until("go")}`);
+  const job = (await fleet.member("trainer", patience)).job(`echo started; ${until("go")}`);
   await job.shows("started");
-  await fleet.pulsesFrom("ann");
+  await fleet.pulsesFrom("trainer");
 
   fleet.standIn.stop();
   // The length of the outage is the fault itself: fourteen pulse periods.
@@ -121,9 +121,9 @@ test("a healthy job survives a store that is away for longer than anyone's patie
 test("a worker whose leader is deposed says that its step waits, and runs it once after the partition", async () => {
   const fleet = await newFaultyFleet({ nodes: 3 });
   const gpu1 = await fleet.host("gpu1", { env: { TENURE_STORE_TIMEOUT: "2s" } });
-  const ann = await fleet.member("ann");
+  const trainer = await fleet.member("trainer");
   const taking = fleet.standIn.faults.holdAcknowledgement({ type: "TaskOwned" });
-  const task = await detach(ann, [{ name: "only", run: "echo once >> runs", needs: {} }]);
+  const task = await detach(trainer, [{ name: "only", run: "echo once >> runs", needs: {} }]);
 
   await taking.struck;
   gpu1.link.reachOnly([0], "reset");

@@ -6,20 +6,31 @@ import { expect, test } from "vitest";
 import { fakeNvidiaSmi } from "../support/nvidia-smi.ts";
 import { newFleet, openAs, until } from "./fleet.fixture.ts";
 
+test("release ends a job on another host, and returns once its worker has seen it gone", async () => {
+  const fleet = await newFleet();
+  await fleet.host("gpu1");
+  const trainer = await fleet.member("trainer");
+  const job = trainer.job(`trap 'echo > stopped; exit' TERM; echo started; ${until("never")}`);
+  await job.shows("started");
+  const [{ claim }] = await fleet.events("ClaimCommitted");
+  expect(await trainer.json("release", claim)).toMatchObject({ outcome: "freed" });
+  expect([fleet.read("stopped"), await fleet.claims(), (await job.done).code]).toEqual(["\n", [], 125]);
+});
+
 test("a command runs on another host, and its output, exit code and signals travel through the log", async () => {
   const fleet = await newFleet();
   await fleet.host("gpu1", { env: { WHOSE: "the worker's" } });
-  const ann = await fleet.member("ann", { WHOSE: "a value of the caller's" });
+  const trainer = await fleet.member("trainer", { WHOSE: "a value of the caller's" });
 
   const script = `trap 'echo saved; exit 7' USR1; echo "$WHOSE $TENURE_ISLAND $TENURE_EPOCH $PWD"; ${until("never")}`;
-  const job = ann.job(script);
+  const job = trainer.job(script);
   await job.shows(`the worker's gpu1 1 ${fleet.shared}`);
   job.child.kill("SIGUSR1");
   expect(await job.done).toMatchObject({ code: 7, stdout: expect.stringMatching(/saved\n$/) });
   expect(await fleet.claims()).toEqual([]);
   expect(JSON.stringify(await fleet.events("JobOrdered"))).not.toContain("a value of the caller's");
 
-  const interrupted = ann.job(`trap 'echo stopped > stopped; exit' TERM; echo started; ${until("never")}`);
+  const interrupted = trainer.job(`trap 'echo stopped > stopped; exit' TERM; echo started; ${until("never")}`);
   await interrupted.shows("started");
   interrupted.child.kill("SIGINT");
   expect((await interrupted.done).code).toBe(130);
@@ -31,19 +42,19 @@ test("a worker announces its GPUs, and a machine that has none can use them", as
   const fleet = await newFleet();
   await fleet.host("gpu1", { env: fakeNvidiaSmi([{}, {}]).env, flags: ["--tag", "rack:a", "--region", "north"] });
   await expect.poll(async () => (await fleet.status()).islands.map(({ kind }) => kind)).toContain("gpu");
-  const ann = await fleet.member("ann");
-  const job = ann.job("echo $CUDA_VISIBLE_DEVICES", "--gpus", "2", "--tag", "rack:a", "--region", "north");
+  const trainer = await fleet.member("trainer");
+  const job = trainer.job("echo $CUDA_VISIBLE_DEVICES", "--gpus", "2", "--tag", "rack:a", "--region", "north");
   expect(await job.done).toMatchObject({ code: 0, stdout: "0,1\n" });
 });
 
 test("a gang spans hosts, and its first failure ends the others", async () => {
   const fleet = await newFleet();
   await Promise.all(["a", "b"].map((name) => fleet.host(name, { flags: ["--address", `${name}.example`] })));
-  const ann = await fleet.member("ann");
+  const trainer = await fleet.member("trainer");
 
   const meet = `echo "$NODE_RANK $MASTER_ADDR $TENURE_PEERS" > $TENURE_ISLAND`;
   const script = `${meet}; [ $NODE_RANK = 0 ] || { ${until("a")}; exit 3; }; ${until("never")}`;
-  expect((await ann.job(script, "--islands", "2").done).code).toBe(3);
+  expect((await trainer.job(script, "--islands", "2").done).code).toBe(3);
   expect(fleet.read("a")).toBe("0 a.example a.example,b.example\n");
   expect(fleet.read("b")).toBe("1 a.example a.example,b.example\n");
   expect(await fleet.claims()).toEqual([]);
@@ -52,15 +63,15 @@ test("a gang spans hosts, and its first failure ends the others", async () => {
 test("a worker drains, and a job whose folder the host lacks fails by saying so", async () => {
   const fleet = await newFleet();
   const gpu1 = await fleet.host("gpu1", { units: 2 });
-  const ann = await fleet.member("ann");
-  const running = ann.job(`echo started; ${until("go")}`);
+  const trainer = await fleet.member("trainer");
+  const running = trainer.job(`echo started; ${until("go")}`);
   await running.shows("started");
 
   gpu1.worker.child.kill("SIGTERM");
   await expect.poll(async () => (await fleet.status()).islands[0]?.closed).toBe("its worker is draining");
-  const unshared = join(ann.home, "unshared");
+  const unshared = join(trainer.home, "unshared");
   mkdirSync(unshared);
-  const late = ann.startIn(unshared, "run", "--", "true");
+  const late = trainer.startIn(unshared, "run", "--", "true");
   await late.shows("waiting");
   fleet.touch("go");
   expect((await running.done).code).toBe(0);
@@ -77,8 +88,8 @@ test("a worker drains, and a job whose folder the host lacks fails by saying so"
 test("a host has one worker, and one that follows a crash settles the job and does not run it again", async () => {
   const fleet = await newFleet();
   const gpu1 = await fleet.host("gpu1");
-  const ann = await fleet.member("ann");
-  const job = ann.job(`echo once >> runs; echo started; ${until("never")}`);
+  const trainer = await fleet.member("trainer");
+  const job = trainer.job(`echo once >> runs; echo started; ${until("never")}`);
   expect(await gpu1.run("worker")).toMatchObject({ code: 2, stderr: expect.stringContaining("already has a worker") });
   await job.shows("started");
 
@@ -89,7 +100,7 @@ test("a host has one worker, and one that follows a crash settles the job and do
   expect(fleet.read("runs")).toBe("once\n");
   expect(await fleet.claims()).toEqual([]);
 
-  const second = ann.job(`echo started; ${until("never")}`);
+  const second = trainer.job(`echo started; ${until("never")}`);
   await second.shows("started");
   successor.child.kill("SIGKILL");
   await successor.exited;
@@ -101,11 +112,16 @@ test("a host has one worker, and one that follows a crash settles the job and do
 test("a claim that its live holder's pulses leave out is reaped by its host", async () => {
   const fleet = await newFleet();
   await fleet.host("gpu1");
-  const ann = await openAs(await fleet.member("ann", { TENURE_PATIENCE: "4s" }));
-  const chain = await startTask(ann, { kind: "command", name: "job", cwd: "/", steps: [{ name: "run", needs: {} }] });
-  expect(await driveStep(chain, ann.claims)).toMatchObject({ kind: "running" });
+  const trainer = await openAs(await fleet.member("trainer", { TENURE_PATIENCE: "4s" }));
+  const chain = await startTask(trainer, {
+    kind: "command",
+    name: "job",
+    cwd: "/",
+    steps: [{ name: "run", needs: {} }],
+  });
+  expect(await driveStep(chain, trainer.claims)).toMatchObject({ kind: "running" });
 
-  ann.pulses.claims.clear();
+  trainer.pulses.claims.clear();
   await expect.poll(fleet.claims).toEqual([]);
   expect(await fleet.events("ClaimReaped")).toMatchObject([
     { evidence: expect.stringContaining("no longer lists it") },
@@ -115,12 +131,19 @@ test("a claim that its live holder's pulses leave out is reaped by its host", as
 test("a worker starts no job for a key that its host does not admit, even under a claim", async () => {
   const fleet = await newFleet();
   const gpu1 = await fleet.host("gpu1");
-  const ann = await openAs(await fleet.member("ann"));
-  const chain = await startTask(ann, { kind: "command", name: "job", cwd: "/", steps: [{ name: "run", needs: {} }] });
-  const { placements } = await driveStep(chain, ann.claims);
+  const trainer = await openAs(await fleet.member("trainer"));
+  const chain = await startTask(trainer, {
+    kind: "command",
+    name: "job",
+    cwd: "/",
+    steps: [{ name: "run", needs: {} }],
+  });
+  const { placements } = await driveStep(chain, trainer.claims);
   await announceThisHost(await openAs(gpu1), { admits: [gpu1.key] });
 
   const job = { command: ["touch", "ran"], cwd: fleet.shared, output: "inherit" };
-  await expect(runMembers(ann, job, placements, ann.log.closed)).rejects.toThrow("this host does not admit key");
+  await expect(runMembers(trainer, job, placements, trainer.log.closed)).rejects.toThrow(
+    "this host does not admit key",
+  );
   expect(fleet.read("ran")).toBeUndefined();
 });

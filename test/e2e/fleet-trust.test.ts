@@ -1,7 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { identityOf, newSecret, orThrow, seal } from "@tenure/log";
 import { liveTasks } from "@tenure/runtime/core";
 import { enrolKey, revokeKey } from "@tenure/runtime/fleet";
+import { submit } from "@tenure/workflow";
 import { expect, test } from "vitest";
 import { freshStoreUrl, startStandIn } from "../esdb/index.ts";
 import { newUser } from "../support/tenure.ts";
@@ -12,42 +15,42 @@ const failsWith = (code, text) => ({ code, stderr: expect.stringContaining(text)
 test("a team founds a store, joins it and enrols a key, and no password is ever shown", async () => {
   const password = "hunter2-hunter2";
   const { url } = await startStandIn({ users: { tenure: { password, admin: true } } });
-  const [admin, ann] = [newUser({ TENURE_STORE: url }), newUser()];
+  const [admin, trainer] = [newUser({ TENURE_STORE: url }), newUser()];
   const founded = await admin.ok("init");
   const [, foundingKey] = /tenure join --founding-key (\w+)/.exec(founded);
-  const joined = await ann.ok("join", url, "--founding-key", foundingKey);
+  const joined = await trainer.ok("join", url, "--founding-key", foundingKey);
   const [, ...enrolment] = /tenure key enrol \w+/.exec(joined)[0].split(" ");
-  const refused = await ann.run("island", "add", "rig", "--units", "1");
+  const refused = await trainer.run("island", "add", "rig", "--units", "1");
   expect(refused).toMatchObject(failsWith(1, "not enrolled"));
 
-  await admin.ok(...enrolment, "--name", "ann");
-  await ann.ok("island", "add", "rig", "--units", "1");
-  expect(await ann.run("key", "revoke", foundingKey)).toMatchObject(failsWith(1, "Only an administrator"));
-  await admin.ok("key", "revoke", "ann", "--reason", "left");
+  await admin.ok(...enrolment, "--name", "trainer");
+  await trainer.ok("island", "add", "rig", "--units", "1");
+  expect(await trainer.run("key", "revoke", foundingKey)).toMatchObject(failsWith(1, "Only an administrator"));
+  await admin.ok("key", "revoke", "trainer", "--reason", "left");
   const [keys, { islands }, late] = await Promise.all([
     admin.json("key", "list"),
     admin.json("status"),
-    ann.run("island", "add", "other", "--units", "1"),
+    trainer.run("island", "add", "other", "--units", "1"),
   ]);
   expect(keys).toMatchObject([
     { key: foundingKey, role: "administrator" },
-    { name: "ann", role: "user", state: "revoked" },
+    { name: "trainer", role: "user", state: "revoked" },
   ]);
   expect(islands).toMatchObject([{ id: "rig" }]);
   expect(late).toMatchObject(failsWith(1, "was revoked"));
   expect(founded + joined + refused.stderr + late.stderr).not.toContain(password);
-  expect(statSync(join(ann.home, "settings.json")).mode & 0o077).toBe(0);
+  expect(statSync(join(trainer.home, "settings.json")).mode & 0o077).toBe(0);
 });
 
 test("a store that another key founded is refused on every open, and a worker must have joined", async () => {
-  const ann = await (await newFleet()).member("ann");
+  const trainer = await (await newFleet()).member("trainer");
   const other = newUser({ TENURE_STORE: await freshStoreUrl() });
   await other.ok("init");
   const elsewhere = ["--store", other.env.TENURE_STORE];
   const stranger = newUser();
   const results = [
-    ann.run("status", ...elsewhere),
-    ann.run("join", ...elsewhere),
+    trainer.run("status", ...elsewhere),
+    trainer.run("join", ...elsewhere),
     stranger.run("worker", ...elsewhere),
   ];
   expect(await Promise.all(results)).toMatchObject([
@@ -59,23 +62,48 @@ test("a store that another key founded is refused on every open, and a worker mu
 
 test("a worker runs nothing of a key that was revoked or is not admitted, though the task is in the store", async () => {
   const fleet = await newFleet();
-  const people = [await fleet.member("ann"), await fleet.member("bob"), await fleet.member("eve")];
-  const [ofAnn, ofBob, ofEve] = await Promise.all(
+  const people = [await fleet.member("trainer"), await fleet.member("evaluator"), await fleet.member("leaver")];
+  const [ofTrainer, ofEvaluator, ofLeaver] = await Promise.all(
     people.map((person) => detach(person, [{ name: "only", run: `echo ${person.env.TENURE_HOST} >> runs` }])),
   );
-  await revokeKey(fleet.admin.log, "eve", "left");
-  const { worker } = await fleet.host("gpu1", { flags: ["--admit", `ann,${people[2].key}`] });
+  await revokeKey(fleet.admin.log, "leaver", "left");
+  const { worker } = await fleet.host("gpu1", { flags: ["--admit", `trainer,${people[2].key}`] });
 
-  await expect.poll(() => fleet.statusOf(ofAnn)).toBe("Done");
+  await expect.poll(() => fleet.statusOf(ofTrainer)).toBe("Done");
   await worker.shows(/is not for this worker: key \w+ is not enrolled/);
   await worker.shows("is not for this worker: this host does not admit");
-  expect([await fleet.statusOf(ofBob), await fleet.statusOf(ofEve)]).toEqual(["Submitted", "Submitted"]);
-  expect(fleet.read("runs")).toBe("ann\n");
+  expect([await fleet.statusOf(ofEvaluator), await fleet.statusOf(ofLeaver)]).toEqual(["Submitted", "Submitted"]);
+  expect(fleet.read("runs")).toBe("trainer\n");
 
   const running = await detach(people[0], [{ name: "only", run: `echo > started; ${until("never")}` }]);
   await expect.poll(() => fleet.read("started")).toBeDefined();
-  await revokeKey(fleet.admin.log, "ann", "left too");
+  await revokeKey(fleet.admin.log, "trainer", "left too");
   await expect.poll(() => fleet.statusOf(running)).toBe("Cancelled");
+});
+
+test("a worker ignores a task from a key that was never enrolled, even once that key is", async () => {
+  const fleet = await newFleet();
+  const { log } = fleet.admin;
+  const noting = (name) => [{ name: "only", run: ["sh", "-c", `echo ${name} >> runs`] }];
+  /** Puts a well-formed, signed task straight into the store. */
+  async function plant(identity, name) {
+    const id = randomUUID();
+    const events = submit({ kind: "workflow", name, cwd: fleet.shared, steps: noting(name) })(undefined).right;
+    const place = { store: log.trust.founding.store, stream: `task-${id}`, tip: { revision: -1, hash: "" } };
+    const records = seal(events, { ...place, identity, newId: randomUUID, time: Date.now() });
+    await orThrow(log.store.append(place.stream, -1, records));
+    return id;
+  }
+  const stranger = identityOf(newSecret());
+  const early = await plant(stranger, "early");
+  await fleet.host("gpu1");
+  const late = await plant(stranger, "late");
+
+  await enrolKey(log, stranger.key, { name: "newcomer" });
+  const enrolled = await plant(stranger, "enrolled");
+  await expect.poll(() => fleet.statusOf(enrolled)).toBe("Done");
+  expect([await fleet.statusOf(early), await fleet.statusOf(late)]).toEqual([undefined, undefined]);
+  expect(fleet.read("runs")).toBe("enrolled\n");
 });
 
 test("on SQLite a worker runs its own user's tasks, and others' only if they are enrolled and it is asked to", async () => {

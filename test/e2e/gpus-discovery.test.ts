@@ -64,6 +64,21 @@ describe.skipIf(!IS_LINUX)("finding GPUs (needs Linux)", () => {
     expect(await user.ok("run", "--gpus", "3", ...DEVICES)).toBe("0,1,2\n");
   });
 
+  test("a machine under a second name, as in a container, does not offer its cards twice", async () => {
+    const { user } = gpuMachine([{}]);
+    const { claim } = await user.json("hold", "--gpus", "1", "--for", "1h", "--detach");
+    const tryToRun = () => user.run("run", "--gpus", "1", "--wait", "0", ...DEVICES);
+    user.env.TENURE_HOST = "container";
+    expect(await tryToRun()).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("it is also on box-h100. Set TENURE_HOST=box, or drain that island"),
+    });
+    await user.ok("island", "drain", "box-h100");
+    expect(await tryToRun()).toMatchObject({ code: 3 });
+    await user.ok("release", claim);
+    expect(await tryToRun()).toMatchObject({ code: 0, stdout: "0\n" });
+  });
+
   test("while nvidia-smi hangs, one call runs at a time, and grants pause and say why", async () => {
     const { user, smi } = gpuMachine([{}, {}]);
     await user.ok("status");
@@ -76,6 +91,7 @@ describe.skipIf(!IS_LINUX)("finding GPUs (needs Linux)", () => {
       exec sleep 600`);
     const waiters = [1, 2].map(() => user.start("run", "--gpus", "1", "--", "echo", "granted"));
     for (const waiter of waiters) await waiter.shows("nvidia-smi did not answer within 700ms");
+    expect(await user.run("run", "--gpus", "1", "--wait", "0", "--", "true")).toMatchObject({ code: 3 });
     expect(await user.ok("status")).toContain("box-h100[0-1] is withheld: nvidia-smi did not answer");
     expect(await eventsOf(user, "ClaimReserved")).toEqual([]);
 
@@ -85,11 +101,11 @@ describe.skipIf(!IS_LINUX)("finding GPUs (needs Linux)", () => {
     await expect.poll(() => smi.calls().filter(({ pid }) => isAlive(pid))).toEqual([]);
   });
 
-  test("a slow nvidia-smi is waited for", async () => {
+  test("a slow nvidia-smi is waited for, even by a claim that will not wait for units", async () => {
     const { user, smi } = gpuMachine([{}]);
     await user.ok("status");
     smi.setFault('while [ "$1" = -L ] && [ -s fault ]; do sleep 0.05; done');
-    const waiter = user.start("run", "--gpus", "1", ...DEVICES);
+    const waiter = user.start("run", "--gpus", "1", "--wait", "0", ...DEVICES);
     await waiter.shows("nvidia-smi has not answered yet");
     smi.setFault("");
     expect(await waiter.done).toMatchObject({ code: 0, stdout: "0\n" });

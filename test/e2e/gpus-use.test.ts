@@ -32,6 +32,18 @@ describe.skipIf(!IS_LINUX)("who really uses a GPU (needs Linux)", () => {
     expect(isAlive(pid)).toBe(true);
   });
 
+  test("a detached hold is called idle only while a worker is there to see it", async () => {
+    const { user } = gpuMachine([{}]);
+    const { claim } = await user.json("hold", "--gpus", "1", "--for", "1h", "--detach");
+    async function callsItIdle() {
+      const answers = await Promise.all([user.run("stranded", "--idle", "0"), user.run("why", claim)]);
+      return answers.map(({ stdout }) => /idle|nothing runs/.test(stdout));
+    }
+    expect(await callsItIdle()).toEqual([false, false]);
+    await user.start("worker").shows("is ready");
+    await expect.poll(callsItIdle).toEqual([true, true]);
+  });
+
   test("after a job, a stranger on its GPU is named and never killed, and the unit is withheld until it leaves", async () => {
     const { user, smi } = gpuMachine([{}]);
     const job = await runningJob(user, ["--gpus", "1"], smi.useFromShell(0));

@@ -8,6 +8,7 @@ import {
   gpuMachine,
   IS_LINUX,
   isAlive,
+  passTime,
   poolMachine,
   runningJob,
   stateOf,
@@ -56,14 +57,16 @@ describe.skipIf(!IS_LINUX)("managing claims (needs Linux)", () => {
     expect((await wrapper.done).code).toBeOneOf([125, 143]);
   });
 
-  test("a stopped wrapper cannot hold units past its time limit", async () => {
-    const user = await poolMachine();
+  test("a stopped wrapper and a detached hold lose their units when their time is up, whatever the clock says", async () => {
+    const user = await poolMachine(2);
+    await user.ok("hold", "--for", "1h", "--detach");
     const { wrapper, pid } = await runningJob(user, ["--time-limit", "1h"]);
     wrapper.child.kill("SIGSTOP");
     await expect.poll(() => stateOf(wrapper.child.pid as number)).toBe("T");
-    expect(await user.ok("reap")).toBe("Nothing to reap.\n");
-    stepClock(user, 3_600_000);
-    expect(await user.ok("reap")).toContain("its time limit ran out while its holder");
+    stepClock(user, 7_200_000);
+    expect([await user.ok("reap"), isAlive(pid)]).toEqual(["Nothing to reap.\n", true]);
+    passTime(user, 3_600_000);
+    expect(await user.ok("reap")).toMatch(/its time ran out.*\n.*its time limit ran out while its holder/);
     expect(isAlive(pid)).toBe(false);
   });
 

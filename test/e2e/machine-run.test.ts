@@ -35,14 +35,17 @@ describe("tenure run feels like the command itself", () => {
   test("a time limit sends SIGTERM, and SIGKILL after the grace", async () => {
     const user = await poolMachine();
     const script = "trap 'echo got TERM' TERM; echo $$ > job.pid; while :; do sleep 600 & wait $!; done";
-    const job = user.start("run", "--time-limit", "2s", "--grace", "1s", "--", "sh", "-c", script);
-    const pid = await pidIn(user, "job.pid");
-    expect(await job.done).toMatchObject({
+    const runFor = (limit: string) =>
+      user.run("run", "--time-limit", limit, "--grace", limit, "--", "sh", "-c", script);
+    // On a busy machine a short limit can run out before the job has set its trap.
+    let result = await runFor("500ms");
+    for (const limit of ["4s", "30s"]) if (result.stdout === "") result = await runFor(limit);
+    expect(result).toMatchObject({
       code: 124,
       stdout: "got TERM\n",
-      stderr: expect.stringContaining("its time limit of 2s ran out"),
+      stderr: expect.stringMatching(/its time limit of \w+ ran out/),
     });
-    expect(isAlive(pid)).toBe(false);
+    expect(isAlive(await pidIn(user, "job.pid"))).toBe(false);
   });
 });
 

@@ -64,6 +64,12 @@ export function stepClock(user: User, ms: number) {
   user.env.NODE_OPTIONS = `--require ${preload}`;
 }
 
+/** To the user's later commands, the machine has been up this much longer. */
+export function passTime(user: User, ms: number) {
+  const script = `const os = require("node:os"), { uptime } = os; os.uptime = () => uptime() + ${ms / 1000};`;
+  user.env.NODE_OPTIONS = `--require ${user.write("uptime.cjs", script)}`;
+}
+
 /** Shell text that names each of these processes that is still alive. */
 export const nameSurvivors = (...pids: number[]) =>
   `for pid in ${pids.join(" ")}; do grep -qs '^State:.[^ZX]' /proc/$pid/status && echo "$pid is alive"; done; echo granted`;

@@ -9,7 +9,7 @@ import { newUser, ROOT, start } from "../support/tenure.ts";
 const EXAMPLE = join(ROOT, "docs/examples/finetune");
 const IS_ROOT = process.getuid?.() === 0;
 const GROUP = IS_ROOT ? 61000 : process.getgid?.();
-const UIDS = { root: 0, ada: 61001, ben: 61002 };
+const UIDS = { root: 0, trainer: 61001, tuner: 61002 };
 
 const installed = installationForEveryone();
 

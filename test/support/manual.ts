@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { type Result, ROOT } from "./tenure.ts";
 
-// A page's `console` blocks are a test. A line that starts with a prompt, such as `$` or `ada$`, is a command.
+// A page's `console` blocks are a test. A line that starts with a prompt, such as `$` or `trainer$`, is a command.
 // It must exit 0, or as its comment `# exits N` says. Each line below it must be printed, in any order.
 // Ids, durations, times with their positions, pids, spacing and the prompts' user names may differ,
 // and `…` stands for anything.

@@ -21,9 +21,9 @@ describe("rule 6: every way out of a step frees its units", () => {
     ["timed out with its effect unknown", { run: "sleep 600", timeLimit: "50ms", kind: "side-effecting" }, "Blocked"],
     ["killed inside its shell", { run: "sh -c 'kill -9 $$' && true", kind: "side-effecting", retries: 1 }, "Blocked"],
   ])("%s", async (_, step, status) => {
-    const { ann, claims } = await team();
-    const { id, task } = await ann.submit([{ name: "train", needs, ...step }]);
-    const [{ placements }] = (await ann.detail(id)).attempts;
+    const { admin, claims } = await team();
+    const { id, task } = await admin.submit([{ name: "train", needs, ...step }]);
+    const [{ placements }] = (await admin.detail(id)).attempts;
     expect([task.status, placements.length, await claims()]).toEqual([status, 1, []]);
   });
 
@@ -32,33 +32,33 @@ describe("rule 6: every way out of a step frees its units", () => {
     ["deleted", (who, id) => deleteTask(who.runtime, id), "Cancelled"],
     ["rewound", (who, id) => who.rewind(id, "prepare"), "Submitted"],
   ])("%s, by the time the command returns", async (_, end, status) => {
-    const { ann, person, claims, trace, traced } = await team();
-    const { id, done } = await ann.start([prepare, { name: "train", needs, run: linger("train") }]);
+    const { admin, person, claims, trace, traced } = await team();
+    const { id, done } = await admin.start([prepare, { name: "train", needs, run: linger("train") }]);
     await traced("train");
     expect(await claims()).toHaveLength(1);
-    expect(await end(await person("ann"), id)).toMatchObject({ problems: [] });
+    expect(await end(await person("admin"), id)).toMatchObject({ problems: [] });
     expect([await claims(), trace().at(-1)]).toEqual([[], "train stopped"]);
     expect(await done).toMatchObject({ task: { status }, end: { kind: "superseded" } });
   });
 
   test("a task that is cancelled while it waits never starts", async () => {
-    const { ann, trace, traced } = await team();
-    const holder = await ann.start([{ name: "holder", needs, run: linger("holder") }]);
+    const { admin, trace, traced } = await team();
+    const holder = await admin.start([{ name: "holder", needs, run: linger("holder") }]);
     await traced("holder");
-    const waiter = await ann.start([{ name: "waiter", needs, run: note("waiter") }]);
-    await expect.poll(async () => (await ann.detail(waiter.id)).status).toBe("Waiting");
-    for (const { id } of [waiter, holder]) await cancelTask(ann.runtime, id);
+    const waiter = await admin.start([{ name: "waiter", needs, run: note("waiter") }]);
+    await expect.poll(async () => (await admin.detail(waiter.id)).status).toBe("Waiting");
+    for (const { id } of [waiter, holder]) await cancelTask(admin.runtime, id);
     expect([(await waiter.done).task.status, trace()]).toEqual(["Cancelled", ["holder", "holder stopped"]]);
   });
 });
 
 describe("rewind", () => {
   test("stops the running step, then compensates latest first, and a retry goes on from there", async () => {
-    const { ann, person, trace, traced, write } = await team();
+    const { admin, person, trace, traced, write } = await team();
     const last = { name: "last", run: `[ -e go ] && exit; ${linger("last")}`, compensate: note("undo last") };
-    const { id } = await ann.start([undoable("a"), undoable("b"), prepare, undoable("c"), last]);
+    const { id } = await admin.start([undoable("a"), undoable("b"), prepare, undoable("c"), last]);
     await traced("last");
-    const other = await person("ann");
+    const other = await person("admin");
     const { position } = other.runtime.fleet;
     const plan = await planRewind(other.runtime, { task: id, to: "b" });
     expect([plan.undoings.map(({ name }) => name), other.runtime.fleet.position]).toEqual([
@@ -77,29 +77,33 @@ describe("rewind", () => {
   });
 
   test("refuses to repeat an effect that nothing undoes, unless forced, which is recorded", async () => {
-    const { ann, trace } = await team();
-    const { id } = await ann.submit([{ name: "mail", run: note("mail"), kind: "side-effecting" }, undoable("a")]);
-    await expect(ann.rewind(id, "mail")).rejects.toThrow(/would repeat mail: side-effecting, with no `compensate`/);
-    await expect(ann.rewind(id, "post")).rejects.toThrow('The task has no step "post". It has: mail, a.');
+    const { admin, trace } = await team();
+    const { id } = await admin.submit([{ name: "mail", run: note("mail"), kind: "side-effecting" }, undoable("a")]);
+    await expect(admin.rewind(id, "mail")).rejects.toThrow(/would repeat mail: side-effecting, with no `compensate`/);
+    await expect(admin.rewind(id, "post")).rejects.toThrow('The task has no step "post". It has: mail, a.');
     expect(trace()).toEqual(["mail", "a"]);
-    await ann.rewind(id, "mail", true);
-    await ann.retry(id);
-    expect([trace().slice(2), (await ann.detail(id)).rewinds[0].forced]).toEqual([["undo a-id", "mail", "a"], true]);
+    await admin.rewind(id, "mail", true);
+    await admin.retry(id);
+    expect([trace().slice(2), (await admin.detail(id)).rewinds[0].forced]).toEqual([["undo a-id", "mail", "a"], true]);
   });
 
   test("a compensation that fails blocks the task, and stays due with those before it", async () => {
-    const { ann, trace, write } = await team();
-    const { id } = await ann.submit([undoable("a"), { ...undoable("b"), compensate: "test -e mended" }, undoable("c")]);
-    await ann.rewind(id, "a");
-    await ann.retry(id);
-    expect(await ann.detail(id)).toMatchObject({ status: "Blocked", compensationsDue: ["b", "a"] });
+    const { admin, trace, write } = await team();
+    const { id } = await admin.submit([
+      undoable("a"),
+      { ...undoable("b"), compensate: "test -e mended" },
+      undoable("c"),
+    ]);
+    await admin.rewind(id, "a");
+    await admin.retry(id);
+    expect(await admin.detail(id)).toMatchObject({ status: "Blocked", compensationsDue: ["b", "a"] });
     write("mended", "");
-    await ann.retry(id);
+    await admin.retry(id);
     expect(trace().slice(3)).toEqual(["undo c-id", "undo a-id", "a", "b", "c"]);
   });
 
   test("compensates each item of a fan-out that had its effect, and later runs all of them anew", async () => {
-    const { ann, trace } = await team();
+    const { admin, trace } = await team();
     const upload = {
       name: "upload",
       forEach: ["x", "y", "z"],
@@ -108,24 +112,24 @@ describe("rewind", () => {
       run: '[ $TENURE_ITEM != y ] && echo "$TENURE_ITEM-id" > "$TENURE_OUTPUT"',
       compensate: note("undo $TENURE_OUTPUT_UPLOAD of $TENURE_OUTPUT_A"),
     };
-    const { id, task } = await ann.submit([undoable("a"), upload]);
-    await expect(ann.rewind(task.results[1].children[0], "upload")).rejects.toThrow("Rewind its parent");
-    await ann.rewind(id, "a");
+    const { id, task } = await admin.submit([undoable("a"), upload]);
+    await expect(admin.rewind(task.results[1].children[0], "upload")).rejects.toThrow("Rewind its parent");
+    await admin.rewind(id, "a");
     expect(trace()).toEqual(["a", "undo z-id of a-id", "undo x-id of a-id", "undo a-id"]);
-    await ann.retry(id);
-    expect((await ann.detail(id)).children).toHaveLength(6);
+    await admin.retry(id);
+    expect((await admin.detail(id)).children).toHaveLength(6);
   });
 });
 
 test("a live owner is replaced only on purpose, and its work has stopped before the new owner's starts", async () => {
-  const { ann, person, trace, traced, write } = await team();
+  const { admin, person, trace, traced, write } = await team();
   const slowToStop = `trap 'sleep 0.2; ${note("stopped")}; exit 1' TERM; ${note("first")}; sleep 600 & wait`;
-  const { id, done } = await ann.start([
+  const { id, done } = await admin.start([
     { name: "train", run: `[ -e go ] && ${note("second")} && exit; ${slowToStop}` },
   ]);
   await traced("first");
   write("go", "");
-  const other = await person("ann");
+  const other = await person("admin");
   await expect(other.retry(id)).rejects.toThrow("--take-over");
   expect((await other.retry(id, { takeOver: true })).task.status).toBe("Done");
   expect([(await done).end.kind, trace()]).toEqual(["superseded", ["first", "stopped", "second"]]);
@@ -133,40 +137,40 @@ test("a live owner is replaced only on purpose, and its work has stopped before 
 
 describe("rule 10: children go with their parent", () => {
   test("deleting takes a fan-out's children and their output, and leaves their history", async () => {
-    const { ann, claims, traced } = await team();
+    const { admin, claims, traced } = await team();
     const run = `echo printed; ${linger("item")}`;
-    const { id, done } = await ann.start([{ name: "sweep", forEach: ["x", "y"], needs, run }]);
+    const { id, done } = await admin.start([{ name: "sweep", forEach: ["x", "y"], needs, run }]);
     await traced("item");
-    await expect.poll(async () => (await tasks(ann.runtime)).length).toBe(3);
-    const { position } = ann.runtime.fleet;
-    const files = outputFiles(ann.runtime.home);
+    await expect.poll(async () => (await tasks(admin.runtime)).length).toBe(3);
+    const { position } = admin.runtime.fleet;
+    const files = outputFiles(admin.runtime.home);
     await expect.poll(() => files.read(id, 1, 0)).toBeDefined();
-    const { children } = await deleteTask(ann.runtime, id, files);
+    const { children } = await deleteTask(admin.runtime, id, files);
     await done;
-    expect([children.length, await tasks(ann.runtime), await claims(), files.read(id, 1, 0)]).toEqual([
+    expect([children.length, await tasks(admin.runtime), await claims(), files.read(id, 1, 0)]).toEqual([
       2,
       [],
       [],
       undefined,
     ]);
-    const earlier = await tasks(ann.runtime, { position });
+    const earlier = await tasks(admin.runtime, { position });
     expect([earlier.length, TaskList.is(earlier)]).toEqual([3, true]);
     const types = [];
-    for await (const { type } of history(ann.runtime, children[0])) types.push(type);
+    for await (const { type } of history(admin.runtime, children[0])) types.push(type);
     expect(types).toContain("TaskDeleted");
-    await expect(ann.retry(id)).rejects.toThrow("was deleted");
+    await expect(admin.retry(id)).rejects.toThrow("was deleted");
   });
 
   test("cancelling takes an eval step's run and that run's server", async () => {
-    const { ann, person, claims, trace, traced, write } = await team();
+    const { admin, person, claims, trace, traced, write } = await team();
     write("suite.json", {
       evals: [{ name: "e", samples: [{ q: "1" }], prompt: "{{q}}", scorers: [{ type: "equals", value: "1" }] }],
       targets: [{ name: "ours", api: "openai", model: "m", serve: { needs, command: linger("$TENURE_OUTPUT_A") } }],
     });
-    const { id } = await ann.start([undoable("a"), { name: "evaluate", eval: "suite.json" }]);
+    const { id } = await admin.start([undoable("a"), { name: "evaluate", eval: "suite.json" }]);
     await traced("a-id");
-    await cancelTask((await person("ann")).runtime, id);
-    expect((await tasks(ann.runtime)).map(({ kind, status }) => `${kind} ${status}`)).toEqual([
+    await cancelTask((await person("admin")).runtime, id);
+    expect((await tasks(admin.runtime)).map(({ kind, status }) => `${kind} ${status}`)).toEqual([
       "serve Cancelled",
       "eval Cancelled",
       "workflow Cancelled",
@@ -176,18 +180,23 @@ describe("rule 10: children go with their parent", () => {
 });
 
 test("only an administrator may touch another's task, and even then runs none of its commands", async () => {
-  const { ann, person, trace, traced } = await team();
-  const [bob, cat] = [await person("bob"), await person("cat")];
-  const { id } = await bob.start([undoable("a"), { name: "train", run: linger("train") }]);
+  const { admin, person, trace, traced } = await team();
+  const [trainer, evaluator] = [await person("trainer"), await person("evaluator")];
+  const { id } = await trainer.start([undoable("a"), { name: "train", run: linger("train") }]);
   await traced("train");
-  for (const act of [() => cancelTask(cat.runtime, id), () => deleteTask(cat.runtime, id), () => cat.rewind(id, "a")]) {
+  for (const act of [
+    () => cancelTask(evaluator.runtime, id),
+    () => deleteTask(evaluator.runtime, id),
+    () => evaluator.rewind(id, "a"),
+    () => planRewind(evaluator.runtime, { task: id, to: "a" }),
+  ]) {
     await expect(act()).rejects.toThrow("Only they or an administrator");
   }
-  expect((await cat.detail(id)).status).toBe("Running");
-  await ann.rewind(id, "a");
-  await expect(ann.retry(id)).rejects.toThrow("its commands would run as you");
-  expect([(await ann.detail(id)).compensationsDue, trace()]).toEqual([["a"], ["a", "train", "train stopped"]]);
-  bob.retry(id);
+  expect((await evaluator.detail(id)).status).toBe("Running");
+  await admin.rewind(id, "a");
+  await expect(admin.retry(id)).rejects.toThrow("its commands would run as you");
+  expect([(await admin.detail(id)).compensationsDue, trace()]).toEqual([["a"], ["a", "train", "train stopped"]]);
+  trainer.retry(id);
   await traced("undo a-id");
-  expect((await cancelTask(ann.runtime, id)).task.status).toBe("Cancelled");
+  expect((await cancelTask(admin.runtime, id)).task.status).toBe("Cancelled");
 });

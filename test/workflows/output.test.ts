@@ -14,7 +14,7 @@ async function member(folder, name) {
 
 async function aTask() {
   const folder = temporaryFolder();
-  const runtime = await member(folder, "ann");
+  const runtime = await member(folder, "admin");
   const chain = await startTask(runtime, { kind: "command", name: "job", steps: [{ name: "run" }], cwd: folder });
   const print = (destinations, ...chunks) =>
     withOutput(runtime, chain.id, destinations, async (output) => {
@@ -58,11 +58,11 @@ test("past its cap the log keeps the start and the end, and counts what lies bet
 
 test("another user cannot put words into a task's output", async () => {
   const { folder, chain, print, read } = await aTask();
-  const output = openOutput(await member(folder, "bob"), chain.id, { shared });
-  output.onChunk(Buffer.from("bob's\n"));
+  const output = openOutput(await member(folder, "trainer"), chain.id, { shared });
+  output.onChunk(Buffer.from("trainer's\n"));
   await output.close();
-  await print({ shared }, "ann's\n");
-  expect(await read()).toBe("ann's\n");
+  await print({ shared }, "admin's\n");
+  expect(await read()).toBe("admin's\n");
 });
 
 test("a follower reads until the task ends, and a waiter gets only what is new", async () => {

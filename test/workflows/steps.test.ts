@@ -8,10 +8,10 @@ const needs = { units: 1 };
 
 describe("a step's output", () => {
   test("reaches later steps as data, whatever it holds", async () => {
-    const { ann, trace, write } = await team();
+    const { admin, trace, write } = await team();
     const awkward = `a "b" 'c' $(touch made) \`touch made\`; touch made {{item}}`;
     write("value", awkward);
-    const { task } = await ann.submit([
+    const { task } = await admin.submit([
       { name: "pre-pare", run: 'cat value > "$TENURE_OUTPUT"' },
       { name: "silent", run: ["true"] },
       { name: "each", forEach: { outputOf: "pre-pare" }, run: 'printf "%s\\n" "$TENURE_ITEM" >> trace' },
@@ -27,25 +27,25 @@ describe("a step's output", () => {
     ['mkfifo "$TENURE_OUTPUT"', "is not a plain file"],
     ['echo hub_0123456789abcdef > "$TENURE_OUTPUT"', "holds a secret"],
   ])("from `%s` fails the step", async (run, reason) => {
-    const bob = await (await team()).person("bob", { HUB_TOKEN: "hub_0123456789abcdef" });
-    const { task } = await bob.submit([{ name: "only", run }]);
+    const trainer = await (await team()).person("trainer", { HUB_TOKEN: "hub_0123456789abcdef" });
+    const { task } = await trainer.submit([{ name: "only", run }]);
     expect(task).toMatchObject({ status: "Failed", reason: expect.stringContaining(reason) });
   });
 });
 
 test("a step is tried again up to its retries, and `retry` repeats no finished step", async () => {
-  const { ann, trace, write } = await team();
+  const { admin, trace, write } = await team();
   const train = { name: "train", run: `${note("train $TENURE_ATTEMPT")}; test -e mended`, needs };
-  const { id, task } = await ann.submit([
+  const { id, task } = await admin.submit([
     { name: "prepare", run: note("prepare") },
     { ...train, retries: 2, retryDelay: "1ms" },
   ]);
   expect(task).toMatchObject({ status: "Failed", step: 1, reason: "exited with code 1" });
-  const { position } = ann.runtime.fleet;
+  const { position } = admin.runtime.fleet;
   write("mended", "");
-  expect((await ann.retry(id)).task.status).toBe("Done");
+  expect((await admin.retry(id)).task.status).toBe("Done");
   expect(trace()).toEqual(["prepare", "train 1", "train 2", "train 3", "train 1"]);
-  const outcomes = async (at) => (await ann.detail(id, at)).attempts.map(({ outcome }) => outcome).join(" ");
+  const outcomes = async (at) => (await admin.detail(id, at)).attempts.map(({ outcome }) => outcome).join(" ");
   expect([await outcomes({ position }), await outcomes()]).toEqual([
     "done failed failed failed",
     "done failed failed failed done",
@@ -53,14 +53,17 @@ test("a step is tried again up to its retries, and `retry` repeats no finished s
 });
 
 test("needs that nothing could meet are refused before any step runs, unless the user will wait", async () => {
-  const { ann, trace } = await team();
+  const { admin, trace } = await team();
   const steps = [
     { name: "prepare", run: note("prepare") },
     { name: "train", run: "true", needs: { units: 2 }, retries: 1 },
   ];
-  await expect(ann.submit(steps)).rejects.toThrow(/^Step train: Nothing here could ever give 2 units/);
+  await expect(admin.submit(steps)).rejects.toThrow(/^Step train: Nothing here could ever give 2 units/);
   expect(trace()).toEqual([]);
-  expect(await ann.submit(steps, {}, { waitMs: 1 })).toMatchObject({ end: { kind: "no-capacity" }, task: { step: 1 } });
+  expect(await admin.submit(steps, {}, { waitMs: 1 })).toMatchObject({
+    end: { kind: "no-capacity" },
+    task: { step: 1 },
+  });
 });
 
 describe("a fan-out", () => {
@@ -77,8 +80,8 @@ describe("a fan-out", () => {
     [{ atLeast: 2 }, "Done"],
     [{ atLeast: 3 }, "Failed"],
   ])("with one failure in three and the join %j is %s", async (join, status) => {
-    const { ann } = await team();
-    const { task } = await ann.submit([sweep({ join })]);
+    const { admin } = await team();
+    const { task } = await admin.submit([sweep({ join })]);
     expect([task.status, task.results[0]?.output]).toEqual([
       status,
       status === "Done" ? '{"a":"a!","c":"c!"}' : undefined,
@@ -86,48 +89,48 @@ describe("a fan-out", () => {
   });
 
   test("starts no more items once it cannot succeed, and a retry runs only those that are not done", async () => {
-    const { ann, trace, write } = await team();
-    const { id, task } = await ann.submit([sweep({ parallel: 1 })]);
+    const { admin, trace, write } = await team();
+    const { id, task } = await admin.submit([sweep({ parallel: 1 })]);
     expect(task.reason).toMatch(/^1 of 3 items succeeded, and it needs 3\. sweep\[b\], task \w+, is Failed/);
     write("mended", "");
-    expect((await ann.retry(id)).task.results[0].output).toBe('{"a":"a!","b":"b!","c":"c!"}');
+    expect((await admin.retry(id)).task.results[0].output).toBe('{"a":"a!","b":"b!","c":"c!"}');
     expect(trace()).toEqual(["a", "b", "b", "c"]);
   });
 
   test("claims units for each item, so that no two share one", async () => {
-    const { ann, claims } = await team(2);
+    const { admin, claims } = await team(2);
     const run = 'mkdir "unit-$TENURE_UNITS" && sleep 0.02 && rmdir "unit-$TENURE_UNITS"';
-    const { id, task } = await ann.submit([{ name: "sweep", forEach: [1, 2, 3, 4, 5, 6], needs, run }]);
-    expect([task.status, (await ann.detail(id)).children.length, await claims()]).toEqual(["Done", 6, []]);
+    const { id, task } = await admin.submit([{ name: "sweep", forEach: [1, 2, 3, 4, 5, 6], needs, run }]);
+    expect([task.status, (await admin.detail(id)).children.length, await claims()]).toEqual(["Done", 6, []]);
   });
 
   test("is Blocked by an item whose effect is unknown, until a person rules on that item", async () => {
-    const { ann, trace } = await team();
+    const { admin, trace } = await team();
     const run = `${note("$TENURE_ITEM")}; [ $TENURE_ITEM = a ] || kill -9 $$`;
-    const { id, task } = await ann.submit([
+    const { id, task } = await admin.submit([
       sweep({ run, forEach: ["a", "b"], kind: "side-effecting", join: "best-effort" }),
     ]);
-    expect([task.status, (await ann.retry(id)).task.status]).toEqual(["Blocked", "Blocked"]);
-    await ann.retry(task.children[1], { ruling: "assume-done" });
-    expect([(await ann.retry(id)).task.status, trace().sort()]).toEqual(["Done", ["a", "b"]]);
+    expect([task.status, (await admin.retry(id)).task.status]).toEqual(["Blocked", "Blocked"]);
+    await admin.retry(task.children[1], { ruling: "assume-done" });
+    expect([(await admin.retry(id)).task.status, trace().sort()]).toEqual(["Done", ["a", "b"]]);
   });
 });
 
 describe("a task that comes after another", () => {
   test("is Blocked until that one is Done", async () => {
-    const { ann, trace, write } = await team();
-    const first = await ann.start([{ name: "first", run: `until [ -e go ]; do sleep 0.02; done; ${note("first")}` }]);
-    const second = await ann.start([{ name: "second", run: note("second") }], { after: first.id.slice(0, 8) });
-    await expect.poll(async () => (await ann.detail(second.id)).status).toBe("Blocked");
+    const { admin, trace, write } = await team();
+    const first = await admin.start([{ name: "first", run: `until [ -e go ]; do sleep 0.02; done; ${note("first")}` }]);
+    const second = await admin.start([{ name: "second", run: note("second") }], { after: first.id.slice(0, 8) });
+    await expect.poll(async () => (await admin.detail(second.id)).status).toBe("Blocked");
     write("go", "");
     expect([(await second.done).task.status, ...trace()]).toEqual(["Done", "first", "second"]);
   });
 
   test("fails if that one ends otherwise", async () => {
-    const { ann } = await team();
-    const first = await ann.start([{ name: "first", run: linger("first") }]);
-    const second = await ann.start([{ name: "second", run: "true" }], { after: first.id });
-    await cancelTask(ann.runtime, first.id);
+    const { admin } = await team();
+    const first = await admin.start([{ name: "first", run: linger("first") }]);
+    const second = await admin.start([{ name: "second", run: "true" }], { after: first.id });
+    await cancelTask(admin.runtime, first.id);
     expect((await second.done).task).toMatchObject({
       status: "Failed",
       reason: expect.stringMatching(/is Cancelled$/),
@@ -136,20 +139,20 @@ describe("a task that comes after another", () => {
 });
 
 test("a detached task waits for a worker, and its submitter reads its output from the log", async () => {
-  const { ann, person } = await team();
-  const bob = await person("bob");
+  const { admin, person } = await team();
+  const trainer = await person("trainer");
   const steps = [
     { name: "one", run: "echo first" },
     { name: "two", forEach: ["x"], run: "echo second" },
   ];
-  const { id, task } = await bob.submit(steps, {}, { detach: true });
+  const { id, task } = await trainer.submit(steps, {}, { detach: true });
   expect([task.status, task.owner]).toEqual(["Submitted", undefined]);
-  const chain = await takeTask(ann.runtime, id, false);
-  await driveTask(ann.runtime, chain, { ...ann.options, output: { shared: { env: {} } } });
+  const chain = await takeTask(admin.runtime, id, false);
+  await driveTask(admin.runtime, chain, { ...admin.options, output: { shared: { env: {} } } });
   let text = "";
-  for await (const chunk of readOutput(bob.runtime, id, {})) text += chunk;
+  for await (const chunk of readOutput(trainer.runtime, id, {})) text += chunk;
   expect(text).toBe("--- one\nfirst\n--- two\n[x] second\n");
-  expect(await bob.detail(id)).toMatchObject({ status: "Done", children: [{ status: "Done" }] });
+  expect(await trainer.detail(id)).toMatchObject({ status: "Done", children: [{ status: "Done" }] });
 });
 
 describe("an eval step", () => {
@@ -162,43 +165,44 @@ describe("an eval step", () => {
   });
 
   test("sees earlier outputs, and stops the workflow below its threshold", async () => {
-    const { ann, trace, write } = await team();
+    const { admin, trace, write } = await team();
     write("suite.json", suite('echo "$TENURE_OUTPUT_TRAIN"'));
-    const { id, task } = await ann.submit([
+    const { id, task } = await admin.submit([
       { name: "train", run: '{ [ -e better ] && echo good || echo bad; } > "$TENURE_OUTPUT"' },
       { name: "evaluate", eval: "suite.json" },
       { name: "publish", run: note("$TENURE_OUTPUT_EVALUATE") },
     ]);
     expect([task.reason, trace()]).toEqual([expect.stringContaining("below the threshold"), []]);
     write("better", "");
-    await ann.rewind(id, "train");
-    await ann.retry(id);
-    const { status, children } = await ann.detail(id);
+    await admin.rewind(id, "train");
+    await admin.retry(id);
+    const { status, children } = await admin.detail(id);
     expect([status, children.length, trace()]).toEqual(["Done", 2, [children[1].task]]);
   });
 
   test("of a detached task leaves what its server printed in the log, under the run", async () => {
-    const { ann, person, write } = await team();
+    const { admin, person, write } = await team();
     const serve = { needs, command: "echo out of memory; exit 1" };
     write("suite.json", { ...suite(""), targets: [{ name: "ours", api: "openai", model: "m", serve }] });
-    const bob = await person("bob");
-    const { id } = await bob.submit([{ name: "evaluate", eval: "suite.json" }], {}, { detach: true });
-    const chain = await takeTask(ann.runtime, id, false);
-    const { task } = await driveTask(ann.runtime, chain, { ...ann.options, output: { shared: { env: {} } } });
-    const run = await findTask(bob.runtime, task.children[0]);
+    const trainer = await person("trainer");
+    const { id } = await trainer.submit([{ name: "evaluate", eval: "suite.json" }], {}, { detach: true });
+    const chain = await takeTask(admin.runtime, id, false);
+    const { task } = await driveTask(admin.runtime, chain, { ...admin.options, output: { shared: { env: {} } } });
+    const run = await findTask(trainer.runtime, task.children[0]);
     let text = "";
-    for await (const chunk of readLogs(bob.runtime, run.id, run.task, { follow: bob.options.signal })) text += chunk;
+    for await (const chunk of readLogs(trainer.runtime, run.id, run.task, { follow: trainer.options.signal }))
+      text += chunk;
     expect([task.status, text]).toEqual(["Failed", "--- ours\nout of memory\n"]);
   });
 
   test("resumes its run on a retry, and pays for no case twice", async () => {
-    const { ann, trace, traced, write } = await team();
+    const { admin, trace, traced, write } = await team();
     write("suite.json", suite(`q=$(cat); ${note("$q")}; [ $q = 1 ] || [ -e go ] || sleep 600; echo good`));
-    const { id, done } = await ann.start([{ name: "evaluate", eval: "suite.json" }]);
+    const { id, done } = await admin.start([{ name: "evaluate", eval: "suite.json" }]);
     await traced("2");
-    await cancelTask(ann.runtime, id);
+    await cancelTask(admin.runtime, id);
     await done;
     write("go", "");
-    expect([(await ann.retry(id)).task.status, trace()]).toEqual(["Done", ["1", "2", "2"]]);
+    expect([(await admin.retry(id)).task.status, trace()]).toEqual(["Done", ["1", "2", "2"]]);
   });
 });

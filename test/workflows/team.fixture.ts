@@ -14,7 +14,7 @@ export const note = (text) => `echo "${text}" >> trace`;
 /** Shell text that notes `text`, and then runs until it is stopped, which it notes too. */
 export const linger = (text) => `trap '${note(`${text} stopped`)}; exit 1' TERM; ${note(text)}; sleep 600 & wait`;
 
-/** People who share a store, a working folder and the island `pool`. Ann founds it, so she is its administrator. */
+/** People who share a store, a working folder and the island `pool`. `admin` founds it. */
 export async function team(units = 1) {
   const folder = temporaryFolder();
   const trace = () =>
@@ -62,16 +62,16 @@ export async function team(units = 1) {
     };
   }
 
-  const ann = await person("ann");
-  await declareIsland(ann.runtime, { name: "pool", units });
+  const admin = await person("admin");
+  await declareIsland(admin.runtime, { name: "pool", units });
   return {
     folder,
-    ann,
+    admin,
     person,
     trace,
     write,
     remove: (name) => rmSync(join(folder, name)),
     traced: (line) => expect.poll(trace).toContain(line),
-    claims: async () => (await status(ann.runtime)).islands[0].claims,
+    claims: async () => (await status(admin.runtime)).islands[0].claims,
   };
 }

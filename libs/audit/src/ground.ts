@@ -6,6 +6,8 @@ import { Track } from "./track.ts";
 export interface Ground {
   readonly position: Position;
   readonly use: "idle" | "busy" | "unknown" | undefined;
+  /** Its host has a worker, which records its use even under a detached hold. */
+  readonly isWatched: boolean;
   /** Why it is not on offer. */
   readonly closed: string | undefined;
   /** Who uses it with no claim. */
@@ -17,13 +19,14 @@ function groundOf(site: Site, unit: Unit, position: Position): Ground {
   return {
     position,
     use,
+    isWatched: site.host.capabilities.worker !== undefined,
     closed: whyClosed(site) ?? unit.withdrawn ?? (use === "unknown" ? "its use is unknown" : undefined),
     foreign: foreign.map(({ name, pid, user }) => `${name} (pid ${pid}, ${user})`).join(", ") || undefined,
   };
 }
 
 const isSame = (a: Ground | undefined, b: Ground): boolean =>
-  a !== undefined && a.use === b.use && a.closed === b.closed && a.foreign === b.foreign;
+  a !== undefined && a.use === b.use && a.isWatched === b.isWatched && a.closed === b.closed && a.foreign === b.foreign;
 
 /** The past of one island's units. A unit has no ground while it does not exist. */
 export class Terrain {

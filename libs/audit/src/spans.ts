@@ -78,7 +78,8 @@ type Standing = Omit<Span, "from" | "to">;
 function standingOf(ground: Ground, tenancy: Tenancy | undefined, earmark: PlacedEarmark | undefined): Standing {
   if (tenancy) {
     const { claim } = tenancy.life;
-    const isIdle = ground.use === "idle" || claim.state === "reserved";
+    const isMeasured = claim.heldUntil === undefined || ground.isWatched;
+    const isIdle = (isMeasured && ground.use === "idle") || claim.state === "reserved";
     const state = tenancy.stranded ? "stranded" : isIdle ? "idle" : "busy";
     return { state, position: String(claim.position), claim: claim.claim };
   }

@@ -62,6 +62,8 @@ export const holdingsOf = (scene: Scene): Holding[] =>
 export function idlenessOf(scene: Scene, holding: Holding, now: number, idleMs: number): Trouble | undefined {
   const { claim, host, island } = holding;
   const uses = claim.units.map((unit) => figuresOf(scene, host, island).units.get(unit));
+  // A detached hold leaves no process to record its use, so only a worker can know.
+  if (claim.heldUntil !== undefined && !scene.hosts.get(host)?.capabilities.worker) return undefined;
   if (claim.state !== "active" || !uses.every((seen) => seen?.use === "idle")) return undefined;
   const since = Math.max(claim.since, ...uses.map((seen) => seen?.since ?? 0));
   return now - since >= idleMs ? { kind: "idle", since, cause: "it is held, but nothing runs on it" } : undefined;

@@ -45,6 +45,8 @@ export const Reservation = struct(
     step: t.string,
     command: Strings,
     timeLimitMs: Amount,
+    /** That of the holder's machine, by which the time limit is counted: a step of the clock does not move it. */
+    uptimeMs: Amount,
     gang: t.type({ id: Id, rank: Count, size: PositiveCount }),
   },
 );

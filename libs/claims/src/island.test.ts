@@ -105,6 +105,13 @@ describe("an Active claim", () => {
     expect(island.reserve("rival", "b")).toBe("units-taken");
   });
 
+  test("is called stranded by its holder, a worker or an administrator, and by no other user", () => {
+    const stranding = { ...fence, why: "box is silent", survivors: [], bySilence: true };
+    const verdictOn = (by) => islandWithJob().append(by, "ClaimStranded", stranding);
+    expect([holder, author("other-host", "worker"), administrator].map(verdictOn)).toEqual(Array(3).fill("accepted"));
+    expect(verdictOn(rival)).toBe("not-holder");
+  });
+
   test("is freed unseen only by an administrator", () => {
     const island = islandWithJob();
     const force = { ...fence, reason: "", force: true };
@@ -166,4 +173,14 @@ test("no sequence of events, from anyone, at any time, leaves a unit with two ho
       }
     }),
   );
+});
+
+test.each([
+  ["gpu", "not-administrator"],
+  ["declared", "accepted"],
+])("on a shared machine, a drain by the user who announced a %s island is %s", (kind, verdict) => {
+  const [island, user] = [new IslandStory(), author("user", "user", true)];
+  island.run(user, announceIsland({ host: "box", kind, tags: [], units: unitsNamed(1) }));
+  expect(island.append(user, "IslandDrained", { reason: "" })).toBe(verdict);
+  expect(island.append(administrator, "IslandDrained", { reason: "" })).toBe("accepted");
 });

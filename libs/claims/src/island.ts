@@ -95,8 +95,8 @@ function reserved(island: Island, { author, data, time, position, recordedAt }: 
   if (claimOn(island, data.claim)) return refuse("id-taken", "Another claim has that id.");
   if (data.until - time > MAX_RESERVATION_MS) return refuse("too-long", "A reservation lasts ten minutes at most.");
   if (rivals.some((rival) => holdsAt(rival, time))) return refuse("units-taken", "Another claim holds those units.");
-  const { claim, units, until, holder, task, step, command, timeLimitMs, gang } = data;
-  const reservation = { claim, units, until, holder, task, step, command, timeLimitMs, gang };
+  const { claim, units, until, holder, task, step, command, timeLimitMs, uptimeMs, gang } = data;
+  const reservation = { claim, units, until, holder, task, step, command, timeLimitMs, uptimeMs, gang };
   const added: Claim = {
     ...reservation,
     state: "reserved",
@@ -163,6 +163,8 @@ function evolveActive(island: Island, event: ActiveEvent): Next {
         ? freed(island, claim)
         : refuse("not-administrator", "Only an administrator may free a claim unseen.");
     case "ClaimStranded": {
+      // Any worker may witness a host's silence.
+      if (!isHolder && !isHost && author.role === "user") return notHolder(claim);
       const { why, survivors, bySilence } = event.data;
       const since = claim.stranded?.since ?? event.recordedAt;
       return changed(island, claim, { stranded: { why, survivors, since, ...(bySilence && { bySilence }) } });
@@ -174,8 +176,11 @@ function evolveActive(island: Island, event: ActiveEvent): Next {
 
 function administered(island: Island, event: Event<"IslandDrained" | "IslandResumed" | "IslandRemoved">): Next {
   if (!island.inventory) return refuse("no-such-island", "There is no such island.");
-  if (!isAdministrator(event.author) && event.author.key !== island.hostKey) {
-    return refuse("not-administrator", "Only an administrator, or whoever announced the island, may do that.");
+  // On a shared machine, GPUs are announced by whoever happens to look first.
+  const isCommon = island.announcedOpenly && island.inventory.kind === "gpu";
+  if (!isAdministrator(event.author) && (isCommon || event.author.key !== island.hostKey)) {
+    const others = isCommon ? "" : ", or whoever announced the island,";
+    return refuse("not-administrator", `Only an administrator${others} may do that.`);
   }
   if (event.type === "IslandDrained") return E.right({ ...island, drained: event.data.reason });
   if (event.type === "IslandResumed") return E.right({ ...island, drained: undefined });
@@ -205,7 +210,7 @@ function evolve(island: Island, event: Recorded<IslandEvent>): Next {
 /** The reservation fold. Every rule that keeps two claims off one unit is in this file. */
 export const islandAggregate: Aggregate<Island, IslandEvent> = {
   category: "island",
-  version: 3,
+  version: 4,
   events: islandEvents,
   initial: { epoch: 0, claims: [] },
   evolve,

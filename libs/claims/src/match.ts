@@ -72,6 +72,10 @@ const passing = (failure: string, passes: Filter["passes"]): Filter => ({ failur
 const enough = (units: readonly Unit[], site: Site, needs: Needs): boolean =>
   units.filter((unit) => isLargeEnough(unit, needs)).length >= unitsWanted(site, needs);
 
+export const HAS_WITHDRAWN = passing("has withdrawn some units", (site, { needs }) =>
+  enough(unitsOnOffer(site.island), site, needs),
+);
+
 const FILTERS: readonly Filter[] = [
   lasting("has no GPUs", ({ inventory }, { needs }) => needs.gpus === undefined || inventory.kind === "gpu"),
   lasting("lacks a required tag", ({ tags }, { needs }) => hasAll(tags, needs.tags)),
@@ -93,7 +97,7 @@ const FILTERS: readonly Filter[] = [
     ({ host, inventory }, asker) => inventory.host === asker.host || !host.capabilities.draining,
   ),
   passing("is drained", ({ island }) => island.drained === undefined),
-  passing("has withdrawn some units", (site, { needs }) => enough(unitsOnOffer(site.island), site, needs)),
+  HAS_WITHDRAWN,
   passing("is too heavily loaded", ({ load }, { needs }) => load <= (needs.maxLoad ?? load)),
   passing(
     "is too slow, or its latency is unknown",

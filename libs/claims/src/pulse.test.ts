@@ -50,32 +50,32 @@ describe("a claim on another host", () => {
   const fence = { claim: "c", epoch: 1 };
   function occupied() {
     const island = new IslandStory();
-    island.take("ann", "c", 2);
+    island.take("holder", "c", 2);
     island.run(HOST, occupy(fence, guardOf("job")));
     return island;
   }
 
   test("can be released only once its host has seen the job gone", () => {
     const island = occupied();
-    const giveBack = () => island.run(author("ann"), release("c", processOf("ann"), [], "done"));
+    const giveBack = () => island.run(author("holder"), release("c", processOf("holder"), [], "done"));
     expect(giveBack()).toBe("occupied");
-    expect(island.run(author("ann"), vacated(fence, "job"))).toBe("not-the-host");
+    expect(island.run(author("holder"), vacated(fence, "job"))).toBe("not-the-host");
     island.run(HOST, vacated(fence, "job"));
     expect(giveBack()).toBe("accepted");
   });
 
   test("keeps its units through a silence, which its host's return takes back", () => {
     const island = occupied();
-    island.run(author("bob"), strandForSilence("c", "box is silent"));
-    expect(island.take("bob", "d")).toBe("units-taken");
-    expect(island.run(author("bob"), vouch("c", "trust me"))).toBe("not-the-host");
+    island.run(author("other-host", "worker"), strandForSilence("c", "box is silent"));
+    expect(island.take("rival", "d")).toBe("units-taken");
+    expect(island.run(author("rival"), vouch("c", "trust me"))).toBe("not-the-host");
     island.run(HOST, vouch("c", "back"));
     expect(island.state.claims).toMatchObject([{ state: "active", stranded: undefined }]);
   });
 
   test("stays stranded after that return if its job could not be ended", () => {
     const island = occupied();
-    island.run(author("bob"), strandForSilence("c", "box is silent"));
+    island.run(author("other-host", "worker"), strandForSilence("c", "box is silent"));
     island.run(HOST, strand("c", "it cannot be seen", []));
     expect(island.run(HOST, vouch("c", "back"))).toBe("nothing");
   });
@@ -85,10 +85,10 @@ describe("a host", () => {
   test("is down once it is reported silent, unless it has spoken since", () => {
     const host = new Story(hostAggregate);
     host.run(HOST, announceHost({ worker: processOf("worker") }));
-    host.run(author("ann"), reportSilentHost(1, "no pulse"));
+    host.run(author("holder"), reportSilentHost(1, "no pulse"));
     expect(host.state.capabilities).toMatchObject({ state: "down", problem: "no pulse" });
     host.run(HOST, announceHost({ state: "up" }));
-    expect(host.append(author("ann"), "HostFellSilent", { sequence: 1, evidence: "stale" })).toBe("superseded");
+    expect(host.append(author("holder"), "HostFellSilent", { sequence: 1, evidence: "stale" })).toBe("superseded");
   });
 
   test("passes to a key that was enrolled for it, and to no key that was enrolled for another", () => {
@@ -105,24 +105,27 @@ describe("a job on another host", () => {
   function ordered() {
     const job = new Story(dispatchAggregate);
     const members = [{ claim: "c", island: "pool", host: "box", units: ["0"], epoch: 1 }];
-    job.run(author("ann"), orderJob({ members, rank: 0, workerKey: HOST.key, command: ["true"], cwd: "/", facts: {} }));
+    job.run(
+      author("holder"),
+      orderJob({ members, rank: 0, workerKey: HOST.key, command: ["true"], cwd: "/", facts: {} }),
+    );
     return job;
   }
 
   test("is taken once, and only its worker says how it ended", () => {
     const job = ordered();
-    expect(job.run(author("eve"), takeJob(processOf("eve")))).toBe("not-yours");
+    expect(job.run(author("stranger"), takeJob(processOf("stranger")))).toBe("not-yours");
     job.run(HOST, takeJob(processOf("worker", 1)));
     expect(job.run(HOST, takeJob(processOf("worker", 2)))).toBe("taken");
-    expect(job.run(author("ann"), endJob({ kind: "exited", code: 0 }))).toBe("not-yours");
-    job.run(author("ann"), stopJob("enough"));
+    expect(job.run(author("holder"), endJob({ kind: "exited", code: 0 }))).toBe("not-yours");
+    job.run(author("holder"), stopJob("enough"));
     expect(job.state.end).toBeUndefined();
   });
 
   test("can never start once its holder has withdrawn it", () => {
     const job = ordered();
-    expect(job.run(author("eve"), stopJob("mine now"))).toBe("not-yours");
-    job.run(author("ann"), stopJob("too slow"));
+    expect(job.run(author("stranger"), stopJob("mine now"))).toBe("not-yours");
+    job.run(author("holder"), stopJob("too slow"));
     expect(job.run(HOST, takeJob(processOf("worker")))).toBe("ended");
   });
 });

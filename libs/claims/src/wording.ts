@@ -1,7 +1,7 @@
 import { formatMemory, type Needs, plural, shortId, type Waiter } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
 import { type Claim, MAX_UNITS } from "./island.ts";
-import { type Asker, failedFilter, leastUnits, type Site } from "./match.ts";
+import { type Asker, failedFilter, HAS_WITHDRAWN, leastUnits, type Site } from "./match.ts";
 import type { QueuePlan } from "./queue.ts";
 import type { UnitUse } from "./topology.ts";
 
@@ -64,8 +64,9 @@ export function whyNoMatch(sites: readonly Site[], asker: Asker): string {
     .map((site) => ({ site, filter: failedFilter(site, asker) }))
     .sort((a, b) => Number(a.filter?.lasting ?? false) - Number(b.filter?.lasting ?? false))
     .map(({ site, filter }) => {
-      const { problem } = site.host.capabilities;
-      const detail = filter?.lasting === false && (site.island.drained || problem);
+      const withdrawal = site.inventory.units.find(({ withdrawn }) => withdrawn)?.withdrawn;
+      const problem = site.island.drained || site.host.capabilities.problem;
+      const detail = filter?.lasting === false && (filter === HAS_WITHDRAWN ? withdrawal : problem);
       return `${describeSite(site)} ${filter?.failure ?? "would do"}${detail ? ` (${detail})` : ""}`;
     });
   return someOf(verdicts, "; ");

@@ -37,6 +37,8 @@ export interface Machine {
   readonly self: ProcessRef;
   /** One small read, cheap enough to repeat a few times a second. A process of an earlier boot is gone. */
   presenceOf(process: ProcessRef): Presence;
+  /** Since this boot. Every process reads the same, and it never jumps. */
+  uptimeMs(): number;
   hasFolder(path: string): boolean;
   /** Evict every guard once it is done with, opened or not: that also dismisses its watchdog. */
   startGuard(spec: JobSpec): Promise<Guard>;

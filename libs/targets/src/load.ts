@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { messageOf, TenureError } from "@tenure/contracts";
 import { pipe } from "fp-ts/lib/function.js";
@@ -31,11 +32,27 @@ function pick(namespace: Exports, { path, export: name }: ModuleExport): TE.Task
   return TE.left(new TenureError("input", `${path} ${wanted}. ${fix}`));
 }
 
+/** By path, when each file had last been changed as it was first imported. */
+const firstVersions = new Map<string, number>();
+
+/** Node keeps a module for the life of the process, and a worker outlives many edits. */
+async function importLatest(path: string): Promise<Exports> {
+  const url = pathToFileURL(path);
+  const version = statSync(path).mtimeMs;
+  if (!firstVersions.has(path)) firstVersions.set(path, version);
+  if (version !== firstVersions.get(path)) {
+    const require = createRequire(url);
+    delete require.cache[require.resolve(path)];
+    url.search = `version=${version}`;
+  }
+  return import(url.href);
+}
+
 /** Imports a user's own target or scorer. */
 export const loadFunction = (source: ModuleExport): TE.TaskEither<TenureError, OwnFunction> =>
   pipe(
     TE.tryCatch(
-      (): Promise<Exports> => import(pathToFileURL(source.path).href),
+      () => importLatest(source.path),
       (thrown) => unloadable(source.path, thrown),
     ),
     TE.flatMap((namespace) => pick(namespace, source)),

@@ -18,11 +18,19 @@ export interface ClaimRequest {
   readonly adopts?: boolean | undefined;
 }
 
+export interface Rejection {
+  readonly reason: string;
+  /** The units may well be free, and a look at them will tell within its own deadline. */
+  readonly isProvisional?: boolean;
+  /** Resolves when the answer may differ. */
+  worthAskingAgain(signal: AbortSignal): Promise<void>;
+}
+
 export type ClaimAnswer =
   /** The store has acknowledged every one of these. */
   | { readonly kind: "Active"; readonly placements: readonly Placement[]; readonly adopted?: boolean }
-  /** Nothing is held, or whatever is will be given back. `worthAskingAgain` resolves when the answer may differ. */
-  | { readonly kind: "Rejected"; readonly reason: string; worthAskingAgain(signal: AbortSignal): Promise<void> };
+  /** Nothing is held, or whatever is will be given back. */
+  | ({ readonly kind: "Rejected" } & Rejection);
 
 export interface PipelineError {
   readonly message: string;

@@ -8,4 +8,5 @@ export * from "./task-commands.ts";
 export * from "./task-events.ts";
 export * from "./task-fold.ts";
 export * from "./task-spec.ts";
+export { mayManage, notYours } from "./transitions.ts";
 export * from "./variables.ts";

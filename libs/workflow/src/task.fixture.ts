@@ -2,16 +2,24 @@ import * as E from "fp-ts/lib/Either.js";
 import { finishStep, startStep, submit, taskAggregate } from "./index.ts";
 
 const person = (name, role = "user") => ({ key: `${name}-key`, name, role, speaksForAnyHost: true });
-export const [ann, bob, root, worker] = [
-  person("ann"),
-  person("bob"),
+export const [submitter, colleague, root, worker] = [
+  person("submitter"),
+  person("colleague"),
   person("root", "administrator"),
   person("worker", "worker"),
 ];
 
-export const process = (pid) => ({ host: "h", boot: "b", pidNamespace: "n", uid: 1, user: "ann", pid, started: "1" });
+export const process = (pid) => ({
+  host: "h",
+  boot: "b",
+  pidNamespace: "n",
+  uid: 1,
+  user: "submitter",
+  pid,
+  started: "1",
+});
 
-/** One task's stream in memory, submitted by Ann and owned by her process 1. */
+/** One task's stream in memory, owned by its submitter's process 1. */
 export class Story {
   task = undefined;
   events = [];
@@ -27,7 +35,7 @@ export class Story {
   }
 
   /** Gives the code of the refusal, if there is one. */
-  try(command, author = ann) {
+  try(command, author = submitter) {
     const decision = command(this.task);
     if (E.isLeft(decision)) return decision.left.code;
     const states = [];
@@ -48,7 +56,7 @@ export class Story {
     return undefined;
   }
 
-  must(command, author = ann) {
+  must(command, author = submitter) {
     const refusal = this.try(command, author);
     if (refusal) throw new Error(`Refused: ${refusal}`);
     return this;

@@ -17,7 +17,7 @@ import {
   takeOver,
   waitStep,
 } from "./index.ts";
-import { bob, process, root, Story, worker } from "./task.fixture.ts";
+import { colleague, process, root, Story, worker } from "./task.fixture.ts";
 
 const publish = { name: "publish", kind: "side-effecting" };
 
@@ -121,14 +121,18 @@ describe("owners", () => {
     Object.entries({ cancel: cancel("no"), delete: remove, rewind: rewind(0, true), retry: retry(undefined, 1) }),
   )("nobody but an administrator may %s another's task", (_, command) => {
     const story = new Story([{ name: "only" }]);
-    expect([bob, worker, root].map((who) => story.try(command, who))).toEqual(["not-yours", "not-yours", undefined]);
+    expect([colleague, worker, root].map((who) => story.try(command, who))).toEqual([
+      "not-yours",
+      "not-yours",
+      undefined,
+    ]);
   });
 
   test("a worker may submit in another's name, and a user may not", () => {
     const story = new Story([{ name: "only" }]);
     const command = submit({ ...story.task.spec, onBehalfOf: story.task.submitter }, process(2));
     story.task = undefined;
-    expect(story.try(command, bob)).toBe("not-yours");
-    expect(story.must(command, worker).task.submitter.name).toBe("ann");
+    expect(story.try(command, colleague)).toBe("not-yours");
+    expect(story.must(command, worker).task.submitter.name).toBe("submitter");
   });
 });

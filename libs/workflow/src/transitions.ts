@@ -6,7 +6,7 @@ import { currentStep, isFinal, type Task, type TaskStatus } from "./task.ts";
 
 export type Next = E.Either<Refusal, Task>;
 
-export const mayManage = (task: Task, author: Author): boolean =>
+export const mayManage = (task: Task, author: Pick<Author, "key" | "role">): boolean =>
   author.key === task.submitter.key || author.role === "administrator";
 
 export const notYours = (task: Task): Next =>

@@ -42,6 +42,7 @@ export class Host {
     return {
       self: process.ref,
       presenceOf: (other) => this.presenceOf(other),
+      uptimeMs: () => this.world.now,
       hasFolder: () => true,
       occupantsOf: () => [],
       startGuard: (spec) =>

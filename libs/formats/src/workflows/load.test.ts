@@ -55,6 +55,7 @@ test.each([
   ["{ name: A, run: x }", 'steps[1].name: An earlier step is named "a".'],
   ['{ name: "$b", run: x }', "steps[1].name: Use up to 64 letters"],
   ["{ name: b, eval: lost.yaml }", 'steps[1].eval: There is no file "lost.yaml".'],
+  ["{ name: b, eval: later.yaml }", "If an earlier step writes it, create it empty for now."],
   ["{ name: b, eval: suite.yaml, needs: { gpus: 1 } }", "Put `needs` under `serve`"],
   ["{ name: b, run: x, join: all }", "belong with `forEach`"],
   ["{ name: b, run: x, forEach: 'x, y' }", "Write a list such as [a, b]"],

@@ -24,7 +24,8 @@ function checkStep(document: LocatedDocument, folder: string, steps: readonly St
   // The suite is read only when its step starts, since earlier steps may write its datasets.
   const suite = actionOf(step).eval;
   if (suite !== undefined && !existsSync(resolve(folder, suite))) {
-    throw refusal("eval", `There is no file ${quote(suite)}. Paths are relative to the workflow.`);
+    const ifWritten = index > 0 ? " If an earlier step writes it, create it empty for now." : "";
+    throw refusal("eval", `There is no file ${quote(suite)}. Paths are relative to the workflow.${ifWritten}`);
   }
 }
 

@@ -98,10 +98,10 @@ describe("a guard", () => {
 });
 
 test("any host name gives an id", () => {
-  expect(["GPU-7.example.com", "10.0.0.7", "Ada’s Mac.local"].map((name) => localHostId(name))).toEqual([
+  expect(["GPU-7.example.com", "10.0.0.7", "Trainer’s Mac.local"].map((name) => localHostId(name))).toEqual([
     "gpu-7",
     "10.0.0.7",
-    "ada-s-mac",
+    "trainer-s-mac",
   ]);
   const names = fc.oneof(fc.string({ unit: "binary", maxLength: 200 }), fc.constant("constructor"));
   fc.assert(fc.property(names, (name) => Id.is(localHostId(name))));

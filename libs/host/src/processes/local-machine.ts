@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { hostname } from "node:os";
+import { hostname, uptime } from "node:os";
 import { Id, messageOf, type Occupant, type ProcessRef, sameProcess, TenureError } from "@tenure/contracts";
 import type { Machine, Presence, Sighting } from "../machine.ts";
 import { evictFrom, lookFor } from "./evict.ts";
@@ -86,6 +86,7 @@ export function localMachine(hostId: string, table: ProcessTable = localTable())
       if (settled === undefined) return presenceIn(table, other);
       return settled.kind;
     },
+    uptimeMs: () => Math.round(uptime() * 1000),
     hasFolder: (path) => existsSync(path),
     async startGuard(spec) {
       const guard = await startGuard(table, self, spec).catch((cause: unknown) => {

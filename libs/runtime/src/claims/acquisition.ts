@@ -92,7 +92,9 @@ export class Acquisition {
   private reservation(offer: Offer, claim: string, gang?: { id: string; rank: number; size: number }): IslandCommand {
     const { clock, machine } = this.context;
     const { waiter, step, command, taskless } = this.request;
-    const details = { task: taskless ? undefined : waiter.task, step, command, timeLimitMs: waiter.timeLimitMs, gang };
+    const { timeLimitMs } = waiter;
+    const uptimeMs = timeLimitMs === undefined ? undefined : machine.uptimeMs();
+    const details = { task: taskless ? undefined : waiter.task, step, command, timeLimitMs, uptimeMs, gang };
     const lastsMs = Math.min(waiter.needs.reserveForMs ?? DEFAULT_RESERVATION_MS, MAX_RESERVATION_MS);
     return (island) => {
       const now = clock.now();

@@ -91,7 +91,8 @@ export class LogClaimPipeline implements ClaimPipeline {
     const mustLook = this.lookout.isDue(request, before.sites, before.plan.turns.get(waiter.task));
     const survey = mustLook ? await this.lookout.look() : undefined;
     if (mustLook && !survey) {
-      return { kind: "Rejected", reason: SLOW_DRIVER, worthAskingAgain: (signal) => this.lookout.finished(signal) };
+      const worthAskingAgain = (signal: AbortSignal): Promise<void> => this.lookout.finished(signal);
+      return { kind: "Rejected", reason: SLOW_DRIVER, isProvisional: true, worthAskingAgain };
     }
 
     const { sites, plan } = survey ? this.turns.outlookFor(waiter) : before;

@@ -64,10 +64,10 @@ export class Reaper {
       const evidence = `its holder, ${describeProcess(claim.holder)}, is gone`;
       return { cause: "holder-gone", evidence, graceMs: 0, lastSeen: this.seenAlive.get(claim.claim) };
     }
-    if (now >= (claim.heldUntil ?? Number.POSITIVE_INFINITY)) {
+    if (claim.heldUntil !== undefined && this.isOverdue(claim)) {
       return { cause: "hold-expired", evidence: "its time ran out", graceMs: STOP_GRACE_MS };
     }
-    if (presence === "stopped" && now > claim.since + (claim.timeLimitMs ?? Number.POSITIVE_INFINITY)) {
+    if (presence === "stopped" && this.isOverdue(claim)) {
       const evidence = `its time limit ran out while its holder, ${describeProcess(claim.holder)}, was stopped`;
       return { cause: "hold-expired", evidence, graceMs: STOP_GRACE_MS };
     }
@@ -91,6 +91,15 @@ export class Reaper {
     return task && !fleet.peek(taskAggregate, claim.task) && (claim.stranded || now - task.since > HOLDER_PATIENCE_MS)
       ? { cause: "task-ended", evidence: `its task, ${shortId(claim.task)}, is ${task.status}`, graceMs: 0 }
       : undefined;
+  }
+
+  /** The time of day decides only for a detached hold that has outlasted a reboot. */
+  private isOverdue({ holder, uptimeMs, timeLimitMs, heldUntil }: Claim): boolean {
+    const { machine, clock } = this.context;
+    if (holder.boot === machine.self.boot && uptimeMs !== undefined && timeLimitMs !== undefined) {
+      return machine.uptimeMs() >= uptimeMs + timeLimitMs;
+    }
+    return heldUntil !== undefined && clock.now() >= heldUntil;
   }
 
   private reapOnce(island: string, claim: string, { cause, evidence, graceMs, lastSeen }: Grounds): Promise<Reaping> {

@@ -89,6 +89,19 @@ function reconcile(island: Island, found: readonly Unit[], cards: readonly Card[
   return [...present, ...missing].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 }
 
+/** A machine that is renamed, or seen from a container, is a second host with the same cards. By card UUID. */
+function twinsElsewhere(host: string, islands: Islands): Map<string | undefined, string> {
+  const twins = new Map<string | undefined, string>();
+  for (const [id, island] of islands) {
+    const other = island.inventory;
+    if (other?.kind !== "gpu" || other.host === host) continue;
+    const onOffer = island.drained === undefined ? other.units.filter(({ withdrawn }) => !withdrawn) : [];
+    const why = `it is also on ${id}. Set TENURE_HOST=${other.host}, or drain that island`;
+    for (const unit of [...onOffer, ...claimedUnits(island)]) twins.set(cardOf(unit), why);
+  }
+  return twins;
+}
+
 /**
  * What each of this host's GPU islands should announce, by id. Each is a function of the island's state at the
  * moment of the append, since a claim may land first.
@@ -104,6 +117,7 @@ export function inventoriesOf(
     .flatMap(([, island]) => claimedUnits(island))
     .filter((unit) => !isPresent(unit, hardware.cards));
 
+  const twins = twinsElsewhere(host, islands);
   const plans = new Map(
     known.map(([id, island]) => {
       const { model, tags = [] } = island.inventory ?? {};
@@ -119,7 +133,8 @@ export function inventoriesOf(
       newIslandId(host, kind, taken);
     const plan = plans.get(id) ?? { model: labelOf(kind), tags: tagsOf(kind), units: [] };
     const isOverlapped = outdatedClaims.some((held) => cardOf(held) === cardOf(unit));
-    plan.units.push(isOverlapped ? { ...unit, withdrawn: "a claim holds its card as it was divided before" } : unit);
+    const withdrawn = isOverlapped ? "a claim holds its card as it was divided before" : twins.get(cardOf(unit));
+    plan.units.push(withdrawn ? { ...unit, withdrawn } : unit);
     plans.set(id, plan);
     taken.add(id);
   }

@@ -3,6 +3,7 @@ import {
   type ClaimAnswer,
   type ClaimPipeline,
   currentStep,
+  type Rejection,
   startStep,
   type Task,
   type Tenancy,
@@ -15,11 +16,14 @@ import type { ChainError, TaskChain } from "./chain.ts";
 export type Drive =
   /** The chain says Running, and every claim that the step needs is Active. */
   | { readonly kind: "running"; readonly placements: readonly Placement[] }
-  | { readonly kind: "waiting"; readonly reason: string; worthAskingAgain(signal: AbortSignal): Promise<void> }
+  | ({ readonly kind: "waiting" } & Rejection)
   | { readonly kind: "pipeline-error"; readonly message: string }
   | { readonly kind: "chain-error"; readonly error: ChainError };
 
 export const tenancyOf = ({ term, step }: Task): Tenancy => ({ term, step });
+
+/** Short, so that a step on the minority side soon says that it is waiting. */
+const START_PATIENCE_MS = 3000;
 
 const NEEDS_NOTHING: ClaimAnswer = { kind: "Active", placements: [] };
 
@@ -38,9 +42,10 @@ export async function driveStep(chain: TaskChain, pipeline: ClaimPipeline): Prom
     const written = await chain.write(waitStep(tenancyOf(task), answer.reason), { patienceMs: 0 })();
     return E.isLeft(written) ? { kind: "chain-error", error: written.left } : { ...answer, kind: "waiting" };
   }
-  const written = await chain.write(startStep(tenancyOf(task), answer.placements))();
+  const written = await chain.write(startStep(tenancyOf(task), answer.placements), { patienceMs: START_PATIENCE_MS })();
   if (E.isRight(written)) return { kind: "running", placements: answer.placements };
   // Should this fail too, the pipeline goes on trying, and after it the reaper.
-  await pipeline.release(answer.placements, "the step's start could not be recorded")();
+  const release = pipeline.release(answer.placements, "the step's start could not be recorded")();
+  if (written.left.kind !== "unavailable") await release;
   return { kind: "chain-error", error: written.left };
 }

@@ -72,6 +72,11 @@ function awaitStart(context: StepContext, chain: TaskChain, options: StepOptions
       const reason = drive.kind === "waiting" ? drive.reason : `the store is not taking writes. ${drive.error.message}`;
       if (reason !== reported) options.onWaiting?.(reason);
       reported = reason;
+      if (drive.kind === "waiting" && drive.isProvisional) {
+        // A slow look at the units is not a wait for them, so patience does not cut it short.
+        await scoped(options.signal, drive.worthAskingAgain);
+        continue;
+      }
       await (drive.kind === "waiting" ? drive.worthAskingAgain(patience) : clock.sleep(OUTAGE_PAUSE_MS, patience));
       if (patience.aborted && !options.signal?.aborted) return { kind: "no-capacity", reason };
     }

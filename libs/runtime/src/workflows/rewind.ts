@@ -1,6 +1,16 @@
 import { shortId, TenureError } from "@tenure/contracts";
-import { debtsAfterRewind, disown, rewind, type Step, type Task, type Undoing, undoingsOf } from "@tenure/workflow";
-import * as E from "fp-ts/lib/Either.js";
+import { enrolmentAt } from "@tenure/log";
+import {
+  debtsAfterRewind,
+  disown,
+  mayManage,
+  notYours,
+  rewind,
+  type Step,
+  type Task,
+  type Undoing,
+  undoingsOf,
+} from "@tenure/workflow";
 import { type Context, liveClaims } from "../core/index.ts";
 import { ownTask, tenancyOf } from "../steps/index.ts";
 import { settleDebts } from "./compensation.ts";
@@ -33,7 +43,7 @@ function indexOf(steps: readonly Step[], name: string): number {
   );
 }
 
-/** What a rewind would do. It writes nothing, and refuses a step that the rewind itself would. */
+/** What a rewind would do. It writes nothing, and refuses whatever the rewind itself would. */
 export async function planRewind(context: Context, request: RewindRequest): Promise<RewindPlan> {
   const { id, task } = await findTask(context, request.task);
   if (task.spec.kind !== "workflow" && task.spec.kind !== "command") {
@@ -41,8 +51,10 @@ export async function planRewind(context: Context, request: RewindRequest): Prom
   }
   refuseIfItem({ id, task }, "Rewind");
   const step = indexOf(task.spec.steps, request.to);
-  const debts = debtsAfterRewind(task, step, request.force ?? false);
-  if (E.isLeft(debts)) throw new TenureError("failed", debts.left.message);
+  const { key, trust } = context.log;
+  const isAllowed = mayManage(task, { key, role: enrolmentAt(trust, key)?.role ?? "user" });
+  const rehearsal = isAllowed ? debtsAfterRewind(task, step, request.force ?? false) : notYours(task);
+  if (rehearsal._tag === "Left") throw new TenureError("failed", rehearsal.left.message);
   const family = [id, ...task.children];
   const claims = liveClaims(context.fleet).flatMap(({ claim }) =>
     family.includes(claim.task ?? "") ? claim.claim : [],
