@@ -12,7 +12,7 @@ import {
   verifyStore,
 } from "@tenure/runtime/audit/trail";
 import { openStore } from "@tenure/runtime/open";
-import { Shelf } from "@tenure/store-sqlite";
+import { Connection, Shelf } from "@tenure/store-sqlite";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { freshStoreUrl } from "../esdb/index.ts";
@@ -143,6 +143,16 @@ describe("verify", () => {
     const inFile = await verifyFile(await exported(storeOf(records), world.signer));
     expect([inStore.ok, inFile.ok]).toEqual([false, false]);
     expect([inStore.problems[0], inFile.problems[0]]).toMatchObject([first, { ...first, line: expect.any(Number) }]);
+  });
+
+  test("names an event that was hidden from queries, though none of its signed bytes changed", async () => {
+    const world = await busyWorld();
+    const last = world.records.findLast(({ stream }) => stream === "island-gpu");
+    const database = new Connection(world.path);
+    database.sql("UPDATE events SET category = 'other' WHERE position = ?").run(last.position);
+    database.close();
+    expect((await verifyStore(world.store)).problems).toMatchObject([{ code: "hidden", ...placeOf(last) }]);
+    expect(await verifyFile(await exported(world.store, world.signer))).toMatchObject({ ok: true });
   });
 
   test("any change of one character, in any line of an export, is caught", async () => {

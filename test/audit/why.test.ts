@@ -288,6 +288,19 @@ describe("a period", () => {
     ]);
   });
 
+  test("a job's first idle second is counted, but does not crowd out a real cause", async () => {
+    const world = await worldWithIsland(2);
+    await world.measure("gpu", "idle", [0, 1]);
+    await world.run("a", "gpu", 1);
+    await world.run("b", "gpu", 1);
+    world.pass(1000);
+    await world.measure("gpu", "busy", [0]);
+    world.pass(HOUR - 1000);
+    const { observed } = await whyUnits(world.context, {});
+    expect(textOf(observed)).toBe("For 1h (1.00 GPU-hours), gpu[1] was held but idle under claim claim-b of trainer.");
+    expect(observed.total.idle).toBeCloseTo(1 + 1 / 3600, 5);
+  });
+
   test("usage counts only the part of a claim that lies between the period's ends", async () => {
     const { context } = await everyState();
     const answer = await usage(context, { since: { time: START + 90 * MINUTE }, at: { time: START + 210 * MINUTE } });

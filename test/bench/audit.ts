@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { timeline, usage } from "@tenure/runtime/audit";
 import { verifyStore } from "@tenure/runtime/audit/trail";
+import { declareIsland } from "@tenure/runtime/claims";
 import { openRuntime } from "@tenure/runtime/open";
 import { busyFleet } from "./busy-fleet.ts";
 import { COMMAND, execute, newHome } from "./command.ts";
@@ -17,18 +18,22 @@ async function* periods(): AsyncGenerator<Figure> {
   const { ok, events } = await verifyStore(runtime.log.store);
   if (!ok) throw new Error("The fleet's log does not verify.");
   const lastHour = { since: { time: Date.now() - 3_600_000 } };
+  // The live timeline has gone past this position, so it is of no use for it.
+  const earlier = runtime.fleet.position - 1;
+  let islands = 0;
+  await timeline(runtime);
   const [verified, ...times] = await medianTimes(
     3,
     () => verifyStore(runtime.log.store),
-    () => timeline(runtime, { at: { position: runtime.fleet.position } }),
-    () => timeline(runtime),
+    () => timeline(runtime, { at: { position: earlier } }),
+    () => declareIsland(runtime, { name: `new${islands++}`, units: 1 }).then(() => timeline(runtime)),
     () => timeline(runtime, lastHour),
     () => usage(runtime),
   );
   const baseline = { name: `verifying its ${events.toLocaleString("en-US")} events`, value: verified };
   for (const [index, work] of [
     "A day's timeline of 512 busy GPUs",
-    "  asked again, with no new event",
+    "  asked again, after a new event",
     "  its last hour",
     "  its usage",
   ].entries()) {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { openRuntime } from "@tenure/runtime/open";
 import { caseRows, listRuns, summaryOf } from "@tenure/runtime/runs";
+import { Connection } from "@tenure/store-sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { cardUuid, fakeNvidiaSmi } from "../support/nvidia-smi.ts";
 import { jsonLines, newUser, ROOT } from "../support/tenure.ts";
@@ -61,6 +62,17 @@ test("an export restores a log in a new home, where its checkpoint still holds a
   await heir.ok("audit", "import", join(user.folder, "older.jsonl"));
   const short = await summarised(heir, "audit", "verify", "--checkpoint", checkpoint);
   expect(short).toMatchObject({ code: 1, ok: false, problems: [{ code: "dropped-tail" }, { code: "dropped-stream" }] });
+
+  // The store refuses one event, so the next import does not finish.
+  const database = new Connection(join(heir.home, "log.db"));
+  onTestFinished(() => database.close());
+  database.exec(`CREATE TRIGGER stop BEFORE INSERT ON events WHEN NEW.type = 'StepDone'
+                 BEGIN SELECT RAISE(ABORT, 'stopped'); END`);
+  expect(await heir.run("audit", "import", join(user.folder, "log.jsonl"))).toMatchObject({ code: 1 });
+  database.exec("DROP TRIGGER stop");
+  const refusal = { code: 3, stderr: expect.stringContaining("has not finished") };
+  const meanwhile = [heir.run("island", "add", "more", "--units", "1"), heir.run("audit", "verify")];
+  expect(await Promise.all(meanwhile)).toMatchObject([refusal, refusal]);
   await heir.ok("audit", "import", join(user.folder, "log.jsonl"));
   expect(await heir.history()).toEqual(await user.history());
   await heir.ok("run", "--", "true");

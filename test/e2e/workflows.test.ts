@@ -30,10 +30,13 @@ test.runIf(IS_LINUX)("a task whose owner was killed goes on with retry, and repe
   await expect.poll(() => isAlive(pid)).toBe(false);
   expect(await user.json("tasks")).toMatchObject([{ status: "Running", step: "train", observed: { ownerGone: true } }]);
   expect(await user.ok("logs", "-f", "flow")).toMatch(/train\n$/);
+  const meanwhile = new Date().toISOString();
   user.write("go", "");
   expect(await user.json("retry", "flow")).toMatchObject({ status: "Done", step: null });
   expect(traceOf(user)).toEqual(["prepare", "train", "train", "publish"]);
   expect(await user.ok("logs", "flow")).toMatch(/^--- prepare\nprepare\n(--- train\ntrain\n){2}--- publish\npublish$/);
+  expect(await user.ok("logs", "flow", "--at", meanwhile)).toBe("--- prepare\nprepare\n--- train\ntrain\n");
+  expect(await user.json("why", "flow")).toMatchObject({ kind: "task", summary: expect.stringContaining("is Done") });
 });
 
 test.runIf(IS_LINUX)("if its step was side-effecting, it is Blocked until a person says what happened", async () => {

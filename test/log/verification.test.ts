@@ -27,6 +27,17 @@ describe("a record that does not verify changes no state, and the stream goes on
     expect(await verdictsOf(log)).toEqual(["accepted", ...problems, "accepted"]);
   });
 
+  it("nor the time from which durations are counted", async () => {
+    const { add, force, view } = await user();
+    await add("a", [1]);
+    const { recordedAt } = view;
+    await force("counter-a", added(5), {
+      tamper: ([only]) => [{ ...only, signature: "", recordedAt: 2 * recordedAt }],
+    });
+    await view.catchUp();
+    expect(view.recordedAt).toBe(recordedAt);
+  });
+
   it.each([
     ["an illegal transition", added(5, -9), "negative"],
     ["a wrong payload", added(5, "six"), "malformed"],

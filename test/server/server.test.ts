@@ -59,6 +59,13 @@ describe("who is answered", () => {
 });
 
 describe("positions", () => {
+  test("a time's zone may be typed into the address with a bare plus", async () => {
+    const server = await served();
+    expect(await server.json("/api/head?at=2020-03-01T14:30:00+02:00")).toMatchObject({
+      time: "2020-03-01T12:30:00.000Z",
+    });
+  });
+
   test("a caller who asks for a position not yet reached is answered once it is", async () => {
     const server = await served({ timing: { patienceMs: 60_000 } });
     const wanted = Number((await server.json("/api/head")).position) + 2;

@@ -40,6 +40,18 @@ test("output comes once and in order, whether each owner wrote it to a file, the
   expect(await read()).toBe("owner 1\nowner 2\n");
 });
 
+test("as of a moment, files and the log give what had been printed by then", async () => {
+  const { runtime, print, read, files } = await aTask();
+  await print({ files, shared }, "before\n");
+  await runtime.fleet.catchUp();
+  const [{ position }, time] = [runtime.fleet, Date.now()];
+  await expect.poll(Date.now).toBeGreaterThan(time);
+  await print({ files, shared }, "after\n");
+  expect(await read({ files: outputFiles(runtime.home, time) })).toBe("before\n");
+  expect(await read({ at: { position } })).toBe("before\n");
+  expect(await read({ files })).toBe("before\nafter\n");
+});
+
 test("a secret stays out of the log, and a character whole, when a chunk ends inside it", async () => {
   const { print, read } = await aTask();
   await print({ shared }, "token hub_01234", "56789abcdef caf", [0xc3], [0xa9]);

@@ -24,10 +24,13 @@ export const text = (description: string): Parameter<string | undefined> => ({
   read: (typed) => typed,
 });
 
+/** A query string turns the `+` of a zone into a space, unless its writer thought to escape it. */
+const withZoneSign = (typed: string): string => typed.replace(/(:[\d.]+) (\d\d:?\d\d)$/, "$1+$2");
+
 export const moment = (description: string): Parameter<Moment | undefined> => ({
   description: `${description}: a log position, an ISO time, or an age such as 2h.`,
   schema: { type: "string" },
-  read: (typed, _name, now) => parseMoment(typed, now),
+  read: (typed, _name, now) => parseMoment(withZoneSign(typed), now),
 });
 
 export const count = (

@@ -15,7 +15,7 @@ import {
   type UnitState,
 } from "./spans.ts";
 import { DEFAULT_IDLE_MS, strandedIn } from "./stranded.ts";
-import { userOf } from "./trouble.ts";
+import { SETTLING_MS, userOf } from "./trouble.ts";
 import {
   describeUnitTime,
   distinct,
@@ -58,6 +58,9 @@ export interface UnitChoice {
 /** Only the costliest are told. The ledger counts them all. */
 const MOST_STATEMENTS = 30;
 
+/** Every job idles for a moment as it starts. Beside a cause that is this many times costlier, that is noise. */
+const NOISE_RATIO = 20;
+
 function ledgerOf(durations: Durations, periodMs: number): Ledger {
   const absent = UNIT_STATES.reduce((left, state) => left - durations[state], periodMs);
   return Object.fromEntries(Object.entries({ ...durations, absent }).map(([key, ms]) => [key, hoursOf(ms)])) as Ledger;
@@ -91,11 +94,13 @@ function causesIn(islands: readonly IslandSpans[], chronicle: Chronicle, vantage
       const ms = durationsOf(group.map((each) => each.span))[span.state];
       const cost = `${formatDuration(ms / names.length)} (${describeUnitTime(ms, kind)})`;
       const text = `For ${cost}, ${unitsOn(id, names)} ${names.length > 1 ? "were" : "was"} ${explain(span, chronicle, vantage)}`;
-      return { ms, statement: stated(span.position, span.from, sentence(text)) };
+      const isBrief = span.state === "idle" && ms / names.length < SETTLING_MS;
+      return { ms, isBrief, statement: stated(span.position, span.from, sentence(text)) };
     });
   });
   const costliest = causes.sort((a, b) => b.ms - a.ms).slice(0, MOST_STATEMENTS);
-  return inOrder(costliest.map(({ statement }) => statement));
+  const noiseMs = (costliest[0]?.ms ?? 0) / NOISE_RATIO;
+  return inOrder(costliest.filter(({ ms, isBrief }) => !isBrief || ms > noiseMs).map(({ statement }) => statement));
 }
 
 const WORDS: Partial<Record<Entry, string>> = { idle: "held but idle", foreign: "in foreign use" };

@@ -14,7 +14,8 @@ function someOf(phrases: readonly string[], separator: string): string {
 
 /** `0-3,6`. */
 export function formatUnits(units: readonly string[]): string {
-  const follows = (index: number): boolean => String(Number(units[index - 1]) + 1) === units[index];
+  const follows = (index: number): boolean =>
+    /^(0|[1-9]\d*)$/.test(units[index - 1] ?? "") && String(Number(units[index - 1]) + 1) === units[index];
   return units.reduce((text, unit, index) => {
     if (!follows(index)) return index === 0 ? unit : `${text},${unit}`;
     return follows(index + 1) ? text : `${text}-${unit}`;

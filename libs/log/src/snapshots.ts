@@ -50,13 +50,15 @@ export interface Progress {
   readonly folds: Map<string, StreamFold>;
   anchor: Anchor | undefined;
   recordedAt: number;
+  /** As `recordedAt`, but only of records that count. */
+  acceptedAt: number;
   sinceMilestone: number;
   /** Of every record folded, and the verdicts on it. */
   digest: string;
 }
 
 /** Raised whenever `Progress` changes. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 
 export const snapshotName = ({ name, version, aggregates }: Projection): string =>
   `${name}@${[LAYOUT, SCHEMA, trustAggregate.version, version, ...aggregates.map((each) => each.version)].join(".")}`;

@@ -21,6 +21,8 @@ export interface StoredRecord extends NewRecord {
   readonly revision: number;
   readonly position: Position;
   readonly recordedAt: number;
+  /** A read of every stream sets this on a record that reads by prefix pass over, as only tampering brings about. */
+  readonly isHidden?: true;
 }
 
 /** The expected revision of a stream that holds nothing yet. */

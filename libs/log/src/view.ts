@@ -32,7 +32,14 @@ export class View {
   private through: Position = 0;
   /** Where reading goes on. `through` may be any number that was asked for, and a store takes only its own positions. */
   private cursor: Position = 0;
-  private progress: Progress = { folds: new Map(), anchor: undefined, recordedAt: 0, sinceMilestone: 0, digest: "" };
+  private progress: Progress = {
+    folds: new Map(),
+    anchor: undefined,
+    recordedAt: 0,
+    acceptedAt: 0,
+    sinceMilestone: 0,
+    digest: "",
+  };
   private keeper: SnapshotKeeper | undefined;
   /** Until this is confirmed, the view is a guess. */
   private unconfirmed: Mark | undefined;
@@ -51,9 +58,9 @@ export class View {
     return this.through;
   }
 
-  /** The store's time at the latest record folded. */
+  /** The store's time at the latest event. A record that does not count may claim any time, and so sets none. */
   get recordedAt(): number {
-    return this.progress.recordedAt;
+    return this.progress.acceptedAt;
   }
 
   get mark(): Mark {
@@ -202,7 +209,10 @@ export class View {
     progress.recordedAt = Math.max(progress.recordedAt, record.recordedAt);
 
     for (const verdict of verdicts) {
-      if (verdict.kind === "accepted") this.keeper?.add(this.projection.rows?.(verdict) ?? [], position);
+      if (verdict.kind === "accepted") {
+        progress.acceptedAt = Math.max(progress.acceptedAt, record.recordedAt);
+        this.keeper?.add(this.projection.rows?.(verdict) ?? [], position);
+      }
       for (const listener of this.listeners) listener(verdict);
     }
     const spacing = Math.max(this.projection.snapshotEvery ?? 0, RECORDS_PER_LIVE_STREAM * progress.folds.size);

@@ -5,6 +5,9 @@ import type { Connection } from "./connection.ts";
 const PAGE_BYTES = 4 * 1024 * 1024;
 const COLUMNS = "position, stream, revision, id, type, recorded_at AS recordedAt, signature, text";
 
+const MISFILED = `SELECT position FROM events
+  WHERE position > ? AND position <= ? AND category != substr(stream, 1, instr(stream || '-', '-') - 1)`;
+
 type EventRow = Omit<StoredRecord, "text"> & { readonly text: Uint8Array };
 
 function pageOf(rows: Iterable<EventRow>, limit: number): StreamPage {
@@ -80,7 +83,8 @@ export class EventsTable {
     const query = `SELECT ${COLUMNS} FROM events WHERE position IN (${sql} LIMIT ?) ORDER BY position`;
     const page = pageOf(this.db.sql(query).iterate(after, ...args, limit + 1), limit);
     const last = page.records.at(-1)?.position ?? after;
-    return { ...page, through: page.end ? Math.max(head, last) : last };
+    const records = prefixes ? page.records : this.markHidden(page.records, after, last);
+    return { ...page, records, through: page.end ? Math.max(head, last) : last };
   }
 
   hasBeyond({ after, prefixes }: LogQuery): boolean {
@@ -90,6 +94,13 @@ export class EventsTable {
 
   head(): Position {
     return this.db.sql("SELECT coalesce(max(position), 0) AS head FROM events").get().head;
+  }
+
+  /** No signature covers the column `category`, and yet it decides which readers see a record. */
+  private markHidden(records: readonly StoredRecord[], after: Position, last: Position): StoredRecord[] {
+    const misfiled: { position: Position }[] = this.db.sql(MISFILED).all(after, last);
+    const hidden = new Set(misfiled.map(({ position }) => position));
+    return records.map((record) => (hidden.has(record.position) ? { ...record, isHidden: true } : record));
   }
 
   private repeated(stream: string, expected: number, records: readonly NewRecord[]): AppendResult {

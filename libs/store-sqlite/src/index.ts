@@ -1,3 +1,4 @@
+export { Connection } from "./connection.ts";
 export { Shelf } from "./shelf.ts";
 export { openSnapshotCache } from "./snapshot-cache.ts";
 export { openSqliteStore } from "./store.ts";

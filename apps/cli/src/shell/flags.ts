@@ -43,8 +43,10 @@ export interface QueryFlags extends JsonFlag {
   readonly at?: string;
 }
 
-export const asQuery = (command: Command): Command =>
-  withJson(command).option("--at <moment>", "as of a log position, an ISO time or an age such as 2h");
+export const atOption = (): Option =>
+  new Option("--at <moment>", "as of a log position, an ISO time or an age such as 2h");
+
+export const asQuery = (command: Command): Command => withJson(command).addOption(atOption());
 
 export interface NeedsFlags extends Pick<Needs, "gpus" | "units" | "islands" | "wholeIsland" | "region" | "policy"> {
   readonly tag?: string[];

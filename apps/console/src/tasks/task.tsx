@@ -3,7 +3,7 @@ import { grouped } from "@tenure/reports/wording";
 import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
 import { WhyDrawer } from "../fleet/why.tsx";
-import { Link, useAddress } from "../frame/address.tsx";
+import { Link } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
 import { Answer, Card, Empty, Heading, Notice, Verbatim } from "../parts/parts.tsx";
@@ -16,10 +16,9 @@ type Task = Answers["/api/tasks/{id}"];
 const MOST_CHILDREN = 200;
 
 function Output({ task }: Task): ReactNode {
-  const isPast = useAddress().params.at !== undefined;
-  const output = useQuery("/api/tasks/{id}/output", { id: task, at: undefined }, { everyMs: OBSERVE_MS });
+  const output = useQuery("/api/tasks/{id}/output", { id: task }, { everyMs: OBSERVE_MS });
   return (
-    <Card title="Output" tools={isPast && <small>As it is now: output is kept without times</small>}>
+    <Card title="Output">
       <Answer to={output}>
         {({ text, omittedBytes }) =>
           text === "" ? (

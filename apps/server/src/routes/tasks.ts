@@ -1,5 +1,5 @@
 import { fleetAt, resolveId } from "@tenure/runtime/core";
-import { OutputTail, outputFiles, outputTail } from "@tenure/runtime/output";
+import { OutputTail, outputTail, readingAt } from "@tenure/runtime/output";
 import { TaskDetail, TaskList, type TaskRow, taskDetail, tasks } from "@tenure/runtime/queries";
 import { TASK_STATUSES } from "@tenure/workflow";
 import { choice, count, idOf, route, text } from "../route.ts";
@@ -35,13 +35,14 @@ export const TASK_ROUTES = {
     ask: (context, { id, at }) => taskDetail(context, id, at),
   }),
   "/api/tasks/{id}/output": route({
-    summary: "The end of a task's output as it is now, whatever the moment: files keep no times",
+    summary: "The end of a task's output",
     projection: "fleet",
     parameters: { id },
     answer: OutputTail,
     async ask(context, { id, at }) {
-      const task = resolveId(await fleetAt(context, at), context.log.key, id, ["task"]);
-      return outputTail(context, task.id, outputFiles(context.home));
+      const fleet = await fleetAt(context, at);
+      const task = resolveId(fleet, context.log.key, id, ["task"]);
+      return outputTail(context, task.id, readingAt(context.home, fleet, at));
     },
   }),
 };

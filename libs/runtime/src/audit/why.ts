@@ -1,7 +1,7 @@
 import { type Chronicle, type Story, type Vantage, type Why, whyClaim, whyIsland, whyTask } from "@tenure/audit";
 import { categoryOf, idOf, type Recorded } from "@tenure/contracts";
 import type { Moment } from "@tenure/log";
-import { type Context, extentOf, resolveId, type Subject } from "../core/index.ts";
+import { type Context, extentOf, resolveIdOrName, type Subject } from "../core/index.ts";
 import { chronicleOn, Inquiry } from "./inquiry.ts";
 import { replayPeriod } from "./periods.ts";
 
@@ -65,7 +65,7 @@ async function islandTeller(inquiry: Inquiry, id: string, since?: Moment): Promi
  */
 export async function why(context: Context, typed: string, at?: Moment, since?: Moment): Promise<Why> {
   const inquiry = await Inquiry.open(context, at);
-  const subject = resolveId(inquiry.view, context.log.key, typed, ["claim", "task", "island"]);
+  const subject = resolveIdOrName(inquiry.view, context.log.key, typed, ["claim", "task", "island"]);
   const tell = await (subject.kind === "claim"
     ? claimTeller(inquiry, subject)
     : subject.kind === "task"

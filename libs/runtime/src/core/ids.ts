@@ -56,10 +56,29 @@ export function resolveId<Kind extends Subject["kind"]>(
 
 /** As `resolveId`, but a workflow's name also stands for the latest one of that name that `key` has submitted. */
 export function resolveTask(view: View, key: string, typed: string): Extract<Subject, { kind: "task" }> {
+  return resolveId(view, key, workflowNamed(view, key, typed) ?? typed, ["task"]);
+}
+
+function workflowNamed(view: View, key: string, name: string): string | undefined {
   const isNamed = ([, { spec, submitter }]: [string, Task]): boolean =>
-    spec.kind === "workflow" && spec.name === typed && submitter.key === key;
-  const [id = typed] = tasksOf(view).find(isNamed) ?? [];
-  return resolveId(view, key, id, ["task"]);
+    spec.kind === "workflow" && spec.name === name && submitter.key === key;
+  return tasksOf(view).find(isNamed)?.[0];
+}
+
+/** As `resolveTask`, for more kinds. Ids go first, because a search by name reads every task. */
+export function resolveIdOrName<Kind extends Subject["kind"]>(
+  view: View,
+  key: string,
+  typed: string,
+  kinds: readonly [Kind, ...Kind[]],
+): Extract<Subject, { kind: Kind }> {
+  try {
+    return resolveId(view, key, typed, kinds);
+  } catch (error) {
+    const named = error instanceof UnknownId ? workflowNamed(view, key, typed) : undefined;
+    if (named === undefined) throw error;
+    return resolveId(view, key, named, kinds);
+  }
 }
 
 /** The positions between which a claim, or a task with its claims, has events. One that goes on ends where `view` is. */

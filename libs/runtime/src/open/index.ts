@@ -1,4 +1,5 @@
 export * from "./home.ts";
+export * from "./importing.ts";
 export * from "./pin.ts";
 export * from "./runtime.ts";
 export * from "./settings.ts";

@@ -11,6 +11,7 @@ import { Pulses } from "../fleet/pulses.ts";
 import type { StepContext } from "../steps/index.ts";
 import { gpuAccessFrom } from "./gpu-access.ts";
 import { type Environment, homeFolder, loadSecret } from "./home.ts";
+import { refuseHalfImported } from "./importing.ts";
 import { checkPin, isUrl, pinFor } from "./pin.ts";
 import { loadSettings, positiveMs } from "./settings.ts";
 import { timingFrom } from "./timing.ts";
@@ -89,6 +90,7 @@ export async function openRuntime({
   const timing = timingFrom(env, settings);
   const machine = localMachine(hostIdFrom(env));
   const effects = { clock: systemClock, newId: randomUUID };
+  refuseHalfImported(location);
   const store = await openStore(location, env);
   const cache = openSnapshotCache(join(home, "snapshots", `${hashOf(store.location).slice(0, 16)}.db`));
   try {

@@ -1,7 +1,20 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 
 const READ_BYTES = 256 * 1024;
+const DATED_EVERY_MS = 1000;
 
 /** Takes a job's output as it comes. It is fit to be a `Job`'s `output`. */
 export interface Output {
@@ -20,16 +33,24 @@ export interface OutputFiles {
   size(task: string, term: number): number;
 }
 
+/** Beside each file, lines of `TIME SIZE` say how long it was before what came at that time. */
+const timesOf = (path: string): string => `${path}.times`;
+
 function appendTo(folder: string, path: string): Output {
   let fd: number | undefined;
   let isOpen = true;
+  let datedAt = 0;
   return {
     onChunk(chunk) {
       if (!isOpen) return;
       try {
         if (fd === undefined) mkdirSync(folder, { recursive: true, mode: 0o700 });
         fd ??= openSync(path, "a", 0o600);
+        const [now, size] = [Date.now(), fstatSync(fd).size];
         writeFileSync(fd, chunk);
+        if (now - datedAt < DATED_EVERY_MS) return;
+        datedAt = now;
+        appendFileSync(timesOf(path), `${now} ${size}\n`, { mode: 0o600 });
       } catch {
         // A full disk should not end a week of training.
       }
@@ -41,23 +62,43 @@ function appendTo(folder: string, path: string): Output {
   };
 }
 
-function readFrom(path: string, offset: number): Uint8Array {
+function sizeAt(path: string, time: number | undefined): number {
+  const times = time !== undefined && existsSync(timesOf(path)) ? readFileSync(timesOf(path), "utf8") : "";
+  for (const [, datedAt, size] of times.matchAll(/^(\d+) (\d+)\n/gm)) {
+    if (Number(datedAt) > Number(time)) return Number(size);
+  }
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+function readFrom(path: string, offset: number, end: number): Uint8Array {
   const fd = openSync(path, "r");
   try {
-    const bytes = Buffer.allocUnsafe(READ_BYTES);
-    return bytes.subarray(0, readSync(fd, bytes, 0, READ_BYTES, offset));
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(READ_BYTES, end - offset)));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, offset));
   } finally {
     closeSync(fd);
   }
 }
 
-export function outputFiles(home: string): OutputFiles {
+/** With `asOf`, each file reads as it was at that time, to within a second. */
+export function outputFiles(home: string, asOf?: number): OutputFiles {
   const folder = join(home, "output");
   const pathOf = (task: string, term: number): string => join(folder, `${task}.${term}.log`);
+  const pastSizes = new Map<string, number>();
+  function sizeOf(path: string): number {
+    const size = pastSizes.get(path) ?? sizeAt(path, asOf);
+    if (asOf !== undefined) pastSizes.set(path, size);
+    return size;
+  }
   return {
     open: (task, term) => appendTo(folder, pathOf(task, term)),
-    read: (task, term, offset) => (existsSync(pathOf(task, term)) ? readFrom(pathOf(task, term), offset) : undefined),
-    remove: (task, term) => rmSync(pathOf(task, term), { force: true }),
-    size: (task, term) => statSync(pathOf(task, term), { throwIfNoEntry: false })?.size ?? 0,
+    read(task, term, offset) {
+      const path = pathOf(task, term);
+      return existsSync(path) ? readFrom(path, offset, sizeOf(path)) : undefined;
+    },
+    remove(task, term) {
+      for (const path of [pathOf(task, term), timesOf(pathOf(task, term))]) rmSync(path, { force: true });
+    },
+    size: (task, term) => sizeOf(pathOf(task, term)),
   };
 }

@@ -1,8 +1,8 @@
 import type { Author } from "@tenure/contracts";
-import { isAcceptedBy, StoreError, streamProjection, type View } from "@tenure/log";
+import { isAcceptedBy, type Moment, StoreError, streamProjection, type View } from "@tenure/log";
 import { isSettled, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
-import { type Context, childrenOf, scoped, tasksOf } from "../core/index.ts";
-import type { OutputFiles } from "./files.ts";
+import { type Context, childrenOf, fleetAt, scoped, tasksOf } from "../core/index.ts";
+import { type OutputFiles, outputFiles } from "./files.ts";
 
 /** A file rings no bell when it grows. */
 const FOLLOW_MS = 200;
@@ -11,8 +11,8 @@ const FOLLOW_MS = 200;
 const speaksFor = (task: Task | undefined, author: Author): boolean =>
   author.role !== "user" || author.key === task?.submitter.key;
 
-async function* newsIn(view: View, task: Task | undefined): AsyncGenerator<OutputEvent["data"]> {
-  for await (const verdict of view.advance()) {
+async function* newsIn(view: View, task: Task | undefined, at?: Moment): AsyncGenerator<OutputEvent["data"]> {
+  for await (const verdict of view.advance(at)) {
     if (!isAcceptedBy(outputAggregate, verdict)) continue;
     for (const { author, data } of verdict.events) if (speaksFor(task, author)) yield data;
   }
@@ -28,13 +28,24 @@ export interface Reading {
   readonly files?: OutputFiles | undefined;
   /** Goes on until the task comes to rest, its owner is seen dead, or this aborts. */
   readonly follow?: AbortSignal | undefined;
+  /** Where the log's part of the output stops. */
+  readonly at?: Moment | undefined;
+}
+
+/** How to read the output that there was at a moment, or that there is. `fleet` is the fleet at that moment. */
+export function readingAt(
+  home: string,
+  fleet: View,
+  at: Moment | undefined,
+): Reading & { readonly files: OutputFiles } {
+  return { at, files: outputFiles(home, at && ("time" in at ? at.time : fleet.recordedAt)) };
 }
 
 /** A task's output: from this user's files where they have it, since those are whole, and otherwise from the log. */
 export async function* readOutput(
   context: Context,
   id: string,
-  { files, follow }: Reading,
+  { files, follow, at }: Reading,
 ): AsyncGenerator<Uint8Array> {
   const { log, fleet, clock } = context;
   const view = log.replay(streamProjection(outputAggregate, id));
@@ -57,7 +68,7 @@ export async function* readOutput(
     await fleet.catchUp();
     const task = await fleet.state(taskAggregate, id);
     if (!task) return;
-    for await (const { term, text } of newsIn(view, task)) {
+    for await (const { term, text } of newsIn(view, task, at)) {
       if (isInFile(term)) continue;
       yield* fromFiles(Math.min(term, task.term));
       yield Buffer.from(text);
@@ -112,7 +123,7 @@ export async function* readLogs(
   let shown = 0;
   for (;;) {
     const hasEnded = !reading.follow || reading.follow.aborted || isOver(context, fleet.peek(taskAggregate, id));
-    for (const [server, { spec }] of childrenOf(tasksOf(fleet), id, task).slice(shown)) {
+    for (const [server, { spec }] of childrenOf(tasksOf(await fleetAt(context, reading.at)), id, task).slice(shown)) {
       shown++;
       yield Buffer.from(`--- ${spec.name}\n`);
       yield* readOutput(context, server, reading);

@@ -3,7 +3,7 @@ import { Count } from "@tenure/contracts";
 import * as t from "io-ts";
 import type { Context } from "../core/index.ts";
 import type { OutputFiles } from "./files.ts";
-import { readOutput } from "./read.ts";
+import { type Reading, readOutput } from "./read.ts";
 
 const TAIL_BYTES = 128 * 1024;
 
@@ -18,7 +18,11 @@ const asLastDrawn = (text: string): string =>
     .join("\n");
 
 /** The end of a task's output. It reads no more of a file than that, however long the file is. */
-export async function outputTail(context: Context, id: string, whole: OutputFiles): Promise<OutputTail> {
+export async function outputTail(
+  context: Context,
+  id: string,
+  { files: whole, at }: Reading & { readonly files: OutputFiles },
+): Promise<OutputTail> {
   const skips = new Map<number, number>();
   function read(task: string, term: number, offset: number): Uint8Array | undefined {
     const skip = skips.get(term) ?? Math.max(0, whole.size(task, term) - TAIL_BYTES);
@@ -26,7 +30,7 @@ export async function outputTail(context: Context, id: string, whole: OutputFile
     return whole.read(task, term, skip + offset);
   }
   const chunks: Uint8Array[] = [];
-  for await (const chunk of readOutput(context, id, { files: { ...whole, read } })) chunks.push(chunk);
+  for await (const chunk of readOutput(context, id, { files: { ...whole, read }, at })) chunks.push(chunk);
   const bytes = Buffer.concat(chunks);
   const tail = bytes.subarray(-TAIL_BYTES);
   const skipped = [...skips.values()].reduce((sum, skip) => sum + skip, 0);

@@ -14,7 +14,7 @@ import {
 } from "@tenure/log";
 import { outputAggregate, taskAggregate } from "@tenure/workflow";
 import * as t from "io-ts";
-import { type Context, extentOf, fleetAt, fleetProjection, resolveId, type Subject } from "../core/index.ts";
+import { type Context, extentOf, fleetAt, fleetProjection, resolveIdOrName, type Subject } from "../core/index.ts";
 
 /** Every stream that lasts. */
 export const wholeLog: Projection = {
@@ -102,7 +102,8 @@ async function verdictsAround(
 export async function* history(context: Context, id?: string, at?: Moment): AsyncGenerator<HistoryEntry> {
   const { log } = context;
   const fleet = await fleetAt(context, at);
-  const subject = id === undefined ? undefined : resolveId(fleet, log.key, id, ["task", "claim", "island", "host"]);
+  const subject =
+    id === undefined ? undefined : resolveIdOrName(fleet, log.key, id, ["task", "claim", "island", "host"]);
   const verdicts = subject ? await verdictsAround(context, fleet, subject, at) : log.replay(wholeLog).advance(at);
   for await (const verdict of verdicts) {
     if (verdict.kind !== "accepted") continue;

@@ -10,7 +10,16 @@ import {
   type Signer,
 } from "@tenure/runtime/audit/trail";
 import { systemClock } from "@tenure/runtime/core";
-import { homeFolder, isUrl, loadSecret, openStore, storeLocation } from "@tenure/runtime/open";
+import {
+  homeFolder,
+  isUrl,
+  loadSecret,
+  markImported,
+  markImporting,
+  openStore,
+  refuseHalfImported,
+  storeLocation,
+} from "@tenure/runtime/open";
 import type { JsonFlag } from "../../shell/flags.ts";
 import type { Handler, StoreFlag } from "../../shell/handler.ts";
 import { type OutFlag, writeOut } from "../../shell/out-file.ts";
@@ -28,6 +37,7 @@ async function usingStore<A>(location: string, work: (store: EventStore) => Prom
 /** Opens the store as it is: unlike other commands, this founds nothing and uses no snapshot. */
 export function withBareStore<A>(flags: StoreFlag, work: (store: EventStore) => Promise<A>): Promise<A> {
   const location = storeLocation(flags);
+  refuseHalfImported(location);
   if (isUrl(location) || existsSync(location)) return usingStore(location, work);
   throw new TenureError("input", `There is no store at ${location}. Name one with --store.`);
 }
@@ -56,7 +66,9 @@ export const importTrail: Handler<JsonFlag> = async ([path = ""], flags) => {
   const location = storeLocation(flags);
   const appendsAtOnce = isUrl(location) ? 1 : SQLITE_APPENDS_AT_ONCE;
   return usingStore(location, async (store) => {
-    const imported = await importBackup(backup, { store, clock: systemClock, appendsAtOnce });
+    const onBegin = (): void => markImporting(location);
+    const imported = await importBackup(backup, { store, clock: systemClock, appendsAtOnce, onBegin });
+    markImported(location);
     const earlier = imported.alreadyThere > 0 ? `, of which ${imported.alreadyThere} were there already` : "";
     return flags.json
       ? printJson(imported)

@@ -24,8 +24,12 @@ export function sinceOf(flags: SinceFlag & QueryFlags): Moment | undefined {
 export const briefTime = (iso: string): string => iso.replace(/\.\d+Z$/, "Z");
 
 /** Says when an answer is about the past. */
-export const asOf = (answer: { position: string; time: string; observed?: unknown }): string =>
-  answer.observed ? "" : `As of position ${answer.position}, ${answer.time}`;
+export function asOf({ position, time, observed }: { position: string; time: string; observed?: unknown }): string {
+  if (observed) return "";
+  return Date.parse(time) === 0
+    ? `As of position ${position}, before any island or task`
+    : `As of position ${position}, ${time}`;
+}
 
 export const remedyText = ({ advice, command }: Remedy): string =>
   `${oneLine(advice)}\n  ${paint("bold", oneLine(command))}`;

@@ -6,6 +6,7 @@ import type { Handler } from "../../shell/handler.ts";
 import { print, printJson, say } from "../../shell/output.ts";
 import { momentOf, withRuntime } from "../../shell/session.ts";
 import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
+import { asOf } from "../audit/wording.ts";
 import { type Age, asObserved, unclaimedTable, usedBy, whyWithheld } from "./use.ts";
 
 const islandTable = (islands: readonly IslandStatus[]): string =>
@@ -100,7 +101,7 @@ export const showStatus: Handler<QueryFlags> = (_args, flags) =>
     const now = answer.observed ? Date.now() : Date.parse(answer.time);
     const age: Age = (since) => formatDuration(now - Date.parse(since));
     const sections = [
-      !answer.observed && `As of position ${answer.position}, ${answer.time}`,
+      asOf(answer),
       answer.islands.length > 0 && islandTable(answer.islands),
       claimTable(answer, age),
       unclaimedTable(answer.islands, age),

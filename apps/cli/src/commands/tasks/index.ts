@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { asQuery, duration, integer, list, positiveCount, withJson } from "../../shell/flags.ts";
+import { asQuery, atOption, duration, integer, list, positiveCount, withJson } from "../../shell/flags.ts";
 import { lazily } from "../../shell/handler.ts";
 
 const asDriver = (command: Command): Command =>
@@ -28,7 +28,8 @@ export function addTaskCommands(program: Command): void {
     .command("logs")
     .description("print what a task's jobs have printed")
     .argument("<task>")
-    .option("-f, --follow", "go on until the task comes to rest")
+    .addOption(new Option("-f, --follow", "go on until the task comes to rest").conflicts("at"))
+    .addOption(atOption())
     .action(lazily(() => import("./logs.ts"), "showLogs"));
 
   withJson(program.command("cancel"))

@@ -1,9 +1,11 @@
 import { printable, shortId } from "@tenure/contracts";
-import { outputFiles, readLogs } from "@tenure/runtime/output";
+import { fleetAt, resolveTask } from "@tenure/runtime/core";
+import { readingAt, readLogs } from "@tenure/runtime/output";
 import { findTask } from "@tenure/runtime/workflows";
+import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { say, write } from "../../shell/output.ts";
-import { withRuntime } from "../../shell/session.ts";
+import { momentOf, withRuntime } from "../../shell/session.ts";
 
 /** Carriage returns and colours are what progress bars are made of, and can do no harm. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it is about control characters.
@@ -15,10 +17,12 @@ const forTerminal = (text: string): string =>
     .map((part, index) => (index % 2 === 0 ? printable(part) : part))
     .join("");
 
-export const showLogs: Handler<{ readonly follow?: boolean }> = ([typed = ""], flags) =>
+export const showLogs: Handler<QueryFlags & { readonly follow?: boolean }> = ([typed = ""], flags) =>
   withRuntime(flags, async (runtime) => {
-    const { id, task } = await findTask(runtime, typed);
-    const reading = { files: outputFiles(runtime.home), follow: flags.follow ? runtime.log.closed : undefined };
+    const at = momentOf(flags);
+    const fleet = await fleetAt(runtime, at);
+    const { id, task } = at ? resolveTask(fleet, runtime.log.key, typed) : await findTask(runtime, typed);
+    const reading = { ...readingAt(runtime.home, fleet, at), follow: flags.follow ? runtime.log.closed : undefined };
     const decoder = new TextDecoder();
     let isEmpty = true;
     for await (const chunk of readLogs(runtime, id, task, reading)) {

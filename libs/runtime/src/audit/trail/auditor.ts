@@ -58,6 +58,11 @@ const CHANGED: Refusal = {
   message: "It was changed: the next record of its stream chains to other bytes.",
 };
 
+const HIDDEN: Refusal = {
+  code: "hidden",
+  message: "The store has it filed under another category, so queries do not see it. An export and import mend that.",
+};
+
 /** Judges every record from the first, trusting no snapshot. Its memory does not grow with the log. */
 export class Auditor {
   readonly digest = new Digest();
@@ -76,6 +81,7 @@ export class Auditor {
   /** Gives the record's hash. */
   take(record: StoredRecord & Place): string {
     const hash = this.judge(record);
+    if (record.isHidden) this.blame(record, HIDDEN);
     if (record.position <= this.position) {
       this.blame(record, { code: "out-of-order", message: `It comes after position ${this.position}.` });
     }

@@ -61,6 +61,8 @@ export interface Destination {
   readonly clock: Clock;
   /** More than 1 only for a store that keeps appends in the order in which they were asked for. */
   readonly appendsAtOnce: number;
+  /** Called once, just before the first write. */
+  onBegin?(): void;
 }
 
 type Append = [StoredRecord, ...StoredRecord[]];
@@ -128,6 +130,7 @@ export async function importBackup({ path, digest: whole }: Backup, destination:
       if (entry.kind !== "record") continue;
       read.add(entry.record, hashOf(entry.record.text));
       if (read.records === present.records && read.value !== present.value) throw notEmpty;
+      if (read.records === present.records + 1) destination.onBegin?.();
       if (read.records > present.records) await restorer.add(entry.record);
     }
   }
