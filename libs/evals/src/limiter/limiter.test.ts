@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { classifyResponse, classifyText } from "../calls/index.ts";
 import { Limiter } from "./limiter.ts";
-import { PROVIDERS, simulate } from "./providers.fixture.ts";
+import { movingCap, PROVIDERS, simulate } from "./providers.fixture.ts";
 import { settingsOf } from "./settings.ts";
 
 const ANSWER = { kind: "answered" };
@@ -175,6 +175,18 @@ describe("what the provider shows (rules 7, 8 and 10)", () => {
     expect({ lost, early }).toEqual({ lost: 0, early: 0 });
     expect(refusedShare).toBeLessThanOrEqual(0.1);
     expect(slowdown).toBeLessThanOrEqual(1.15);
+  });
+
+  it.each([
+    [4, 16, 5000],
+    [16, 6, 3000],
+    [24, 12, 2000],
+  ])("follows a cap that moves from %i to %i, whenever it does", (before, after, at) => {
+    for (let seed = 0; seed < 20; seed++) {
+      const { slowdown, refusedShare } = simulate(movingCap(at + 83 * seed, before, after), seed);
+      expect(slowdown).toBeLessThanOrEqual(1.12);
+      expect(refusedShare).toBeLessThanOrEqual(0.1);
+    }
   });
 });
 

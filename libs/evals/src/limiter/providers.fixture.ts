@@ -141,6 +141,8 @@ export function simulate(provider, seed) {
 
 const step = (at, before, after) => (now) => (now < at ? before : after);
 
+export const movingCap = (at, before, after) => ({ gate: cap(step(at, before, after)) });
+
 export const PROVIDERS = {
   "8 at once": { gate: cap(8) },
   "1 at once": { gate: cap(1) },

@@ -24,7 +24,12 @@ export interface Wave {
 
 export const SUCCESSES_PER_SLOT = 3;
 const LEAST_PATIENCE = 8;
-const MOST_PATIENCE = 64;
+
+/** A cap that is confirmed is still probed every eight rounds of calls, but after 32 to 64 calls whatever its size. */
+const mostPatience = (limit: number): number => Math.min(Math.max(8 * limit, 32), 64);
+
+/** Refused this many times more at the same level, a provider is taken to have a cap and no rate. */
+const SURE_CONFIRMATIONS = 2;
 
 /** Retry-After counts whole seconds, so a wait of exactly one may stand for any shorter one. */
 const ROUNDED_WAIT_MS = 1000;
@@ -35,6 +40,9 @@ const LONGEST_CALM_MS = 120_000;
 
 /** A provider that refills evenly, at a few calls a second or more, is never shut for this long. */
 const SHUT_WINDOW_MS = 150;
+
+/** Refusals this close together come from one bunch of calls. */
+const SAME_BUNCH_MS = 10;
 
 /** This many barren waves are an outage, not a limit. */
 const OUTAGE_WAVES = 3;
@@ -86,7 +94,7 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
     pausedUntil: Math.max(before.pausedUntil, wave.at + pauseMs),
     calmUntil: wave.at + Math.min(pauseMs * CALM_PER_PAUSE, LONGEST_CALM_MS),
   };
-  if (!looksCapped(wave)) {
+  if (!looksCapped(wave) && !isTooSoonForRate(wave)) {
     const pace = afterRefusal(
       before.pace,
       accepted / Math.max(wave.at - previous.at, 1),
@@ -100,8 +108,8 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
     ...paused,
     confirmations,
     limit: held,
-    patience: Math.min(LEAST_PATIENCE * 2 ** confirmations, MOST_PATIENCE),
-    pace: confirmations < 2 ? before.pace : undefined,
+    patience: Math.min(LEAST_PATIENCE * 2 ** confirmations, mostPatience(held)),
+    pace: confirmations < SURE_CONFIRMATIONS ? before.pace : undefined,
   };
 }
 
@@ -109,6 +117,12 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
 function looksCapped({ held, previous, before }: Wave): boolean {
   if (held < 1 || held < before.peak || held < previous.held) return false;
   return held === previous.held || (before.pace === undefined && (previous.held === 0 || before.confirmations > 0));
+}
+
+/** The few calls taken between two waves of one round say nothing of a rate, and a first pace from them could be far off. */
+function isTooSoonForRate({ at, held, accepted, previous, before }: Wave): boolean {
+  if (before.pace !== undefined || held < 1) return false;
+  return at - previous.at < SAME_BUNCH_MS || 2 * (accepted - previous.accepted) < held;
 }
 
 /** Nothing got through since the last wave, so there is nothing to measure. */

@@ -79,6 +79,11 @@ describe("the number scorer", () => {
     ["4", [3, 4], "passed"],
     ["5", "3,5", "unscored"],
     ["5", "five", "unscored"],
+    ["0", "#DIV/0!", "unscored"],
+    ["It is 12,000.", "12 000 €", "passed"],
+    ["5", "1 250,5", "unscored"],
+    ["It is 100 200", 200, "passed"],
+    ["答案是１２．５", 12.5, "passed"],
   ])("on %j, expecting %j: %s", async (response, expected, result) => {
     expect(await outcome({ type: "number" }, response, expected)).toBe(result);
   });

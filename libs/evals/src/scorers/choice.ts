@@ -1,3 +1,4 @@
+import * as E from "fp-ts/lib/Either.js";
 import type { ChoiceScorer } from "../suite/index.ts";
 import { acceptedAnswers, eitherOf, NOTHING_EXPECTED } from "./accepted.ts";
 import { escapePattern } from "./patterns.ts";
@@ -38,14 +39,24 @@ function chosen(response: string, labels: readonly string[]): string | undefined
   return headings.length > 0 ? only(headings) : only(all(label, wordLabels ? "i" : "").filter(isLabel));
 }
 
-export function scoreChoice({ value, choices = LETTERS }: ChoiceScorer, answered: Answered): Verdict {
-  const answers = acceptedAnswers(value, answered);
-  if (answers.length === 0) return unscored(NOTHING_EXPECTED);
+/** The labels that these answers stand for, or why they stand for none. */
+export function wantedLabels(
+  { choices = LETTERS }: ChoiceScorer,
+  answers: readonly string[],
+): E.Either<string, string[]> {
   const wanted = answers.flatMap((answer) => labelFor(answer, choices) ?? []);
-  if (wanted.length === 0) {
-    return unscored(`The expected ${eitherOf(answers.map(quoted))} is none of ${choices.join(", ")}. Set \`choices\`.`);
-  }
-  const got = chosen(answered.reply.text, choices);
-  if (got !== undefined && wanted.includes(got)) return verdictOf(true, `Chose ${got}.`);
-  return verdictOf(false, `Expected ${eitherOf(wanted)}, got ${got ?? "no single choice"}.`);
+  if (wanted.length > 0) return E.right(wanted);
+  return E.left(
+    `The expected ${eitherOf(answers.map(quoted))} is not one of ${choices.join(", ")}. Set the scorer's \`choices\`.`,
+  );
+}
+
+export function scoreChoice(scorer: ChoiceScorer, answered: Answered): Verdict {
+  const answers = acceptedAnswers(scorer.value, answered);
+  if (answers.length === 0) return unscored(NOTHING_EXPECTED);
+  const wanted = wantedLabels(scorer, answers);
+  if (E.isLeft(wanted)) return unscored(wanted.left);
+  const got = chosen(answered.reply.text, scorer.choices ?? LETTERS);
+  if (got !== undefined && wanted.right.includes(got)) return verdictOf(true, `Chose ${got}.`);
+  return verdictOf(false, `Expected ${eitherOf(wanted.right)}, got ${got ?? "no single choice"}.`);
 }

@@ -1,4 +1,5 @@
 export { needsExpected } from "./accepted.ts";
+export { whyUnscorable } from "./expected.ts";
 export { compileSchema } from "./json.ts";
 export { compilePattern, Searcher } from "./patterns.ts";
 export { Scoring } from "./scoring.ts";

@@ -1,3 +1,4 @@
+import * as E from "fp-ts/lib/Either.js";
 import type { NumberScorer } from "../suite/index.ts";
 import { acceptedAnswers, eitherOf, NOTHING_EXPECTED } from "./accepted.ts";
 import { type Answered, quoted, shortened, unscored, type Verdict, verdictOf } from "./verdict.ts";
@@ -24,7 +25,12 @@ interface Rational {
 
 const MOST_DIGITS = 1000;
 
-function lastNumber(text: string, decimal: "." | ","): Rational | undefined {
+/** In prose, `100 200` is two numbers. Where it is the whole text, its spaces are taken to group thousands. */
+const SPACED_NUMBER = /^\D{0,4}\d{1,3}( \d{3}){1,10}([.,]\d{1,30})?\D{0,4}$/;
+
+function lastNumber(typed: string, decimal: "." | ","): Rational | undefined {
+  const halfWidth = typed.replace(/[０-９．]/g, (character) => character.normalize("NFKC"));
+  const text = SPACED_NUMBER.test(halfWidth) ? halfWidth.replace(/(?<=\d) (?=\d)/g, "\u00a0") : halfWidth;
   let last: RegExpExecArray | undefined;
   for (const match of text.matchAll(PATTERNS[decimal])) if (match[0] !== "") last = match;
   if (last === undefined || last[0].length > MOST_DIGITS) return undefined;
@@ -51,27 +57,37 @@ function isClose(got: Rational, wanted: Rational, { tolerance = 0, relativeToler
 
 /** `3,5` is three and a half to many, so reading its last number as 5 would be a guess. */
 const OTHER_DECIMAL = {
-  ".": /^\D{0,4}[\d.]{1,30},(\d{1,2}|\d{4,30})\D{0,4}$/,
-  ",": /^\D{0,4}[\d,]{1,30}\.(\d{1,2}|\d{4,30})\D{0,4}$/,
+  ".": /^\D{0,4}[\d. \u00a0\u202f]{1,30}(?<=\d),(\d{1,2}|\d{4,30})\D{0,4}$/,
+  ",": /^\D{0,4}[\d, \u00a0\u202f]{1,30}(?<=\d)\.(\d{1,2}|\d{4,30})\D{0,4}$/,
 };
 
+/** The one spreadsheet error that has a digit in it. */
+const DIVISION_BY_ZERO = "#DIV/0!";
+
+/** The numbers that these answers stand for, or why they stand for none. */
+export function wantedNumbers(
+  { decimal = "." }: NumberScorer,
+  answers: readonly string[],
+): E.Either<string, Rational[]> {
+  const ambiguous = answers.find((answer) => OTHER_DECIMAL[decimal].test(answer));
+  if (ambiguous !== undefined) {
+    return E.left(
+      `The expected ${quoted(ambiguous)} does not use "${decimal}" as its decimal mark. Set the scorer's \`decimal\`.`,
+    );
+  }
+  const wanted = answers.flatMap((answer) => (answer === DIVISION_BY_ZERO ? [] : (lastNumber(answer, decimal) ?? [])));
+  return wanted.length > 0
+    ? E.right(wanted)
+    : E.left(`The expected ${eitherOf(answers.map(quoted))} holds no number. Correct it, or remove the row.`);
+}
+
 export function scoreNumber(scorer: NumberScorer, answered: Answered): Verdict {
-  const { decimal = "." } = scorer;
   const answers = acceptedAnswers(scorer.value, answered);
   if (answers.length === 0) return unscored(NOTHING_EXPECTED);
-  const wanted: Rational[] = [];
-  for (const answer of answers) {
-    if (OTHER_DECIMAL[decimal].test(answer)) {
-      return unscored(`The expected ${quoted(answer)} does not use "${decimal}" as its decimal mark. Set \`decimal\`.`);
-    }
-    const number = lastNumber(answer, decimal);
-    if (number) wanted.push(number);
-  }
-  if (wanted.length === 0) return unscored(`The expected ${eitherOf(answers.map(quoted))} holds no number.`);
-  const got = lastNumber(answered.reply.text, decimal);
-  if (got && wanted.some((number) => isClose(got, number, scorer))) return verdictOf(true, `Got ${got.written}.`);
-  return verdictOf(
-    false,
-    `Expected ${eitherOf(wanted.map(({ written }) => written))}, got ${got?.written ?? "no number"}.`,
-  );
+  const wanted = wantedNumbers(scorer, answers);
+  if (E.isLeft(wanted)) return unscored(wanted.left);
+  const got = lastNumber(answered.reply.text, scorer.decimal ?? ".");
+  if (got && wanted.right.some((number) => isClose(got, number, scorer))) return verdictOf(true, `Got ${got.written}.`);
+  const expected = eitherOf(wanted.right.map(({ written }) => written));
+  return verdictOf(false, `Expected ${expected}, got ${got?.written ?? "no number"}.`);
 }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import { type Fields, fieldAt, isFields, type Sample, scopeOf } from "@tenure/evals/suite";
+import { whyUnscorable } from "@tenure/evals/scorers";
+import { type Fields, fieldAt, isFields, type Sample, type Scorer, scopeOf } from "@tenure/evals/suite";
 import { LIMITS } from "../limits.ts";
 import { quote, suggestion } from "../refusals.ts";
 import type { Row } from "./rows.ts";
@@ -12,6 +13,7 @@ export interface Demands {
   /** The fields that fill the prompt. Some may be empty, but a row in which all are would pay to ask nothing. */
   readonly asked: readonly string[];
   readonly expected: boolean;
+  readonly scorers: readonly Scorer[];
 }
 
 export interface Walkable {
@@ -51,7 +53,8 @@ function problemOf(sample: Sample, roles: Roles, demands: Demands): string | und
   if (sample.id.length > LIMITS.idLength)
     return `This id is longer than ${LIMITS.idLength} characters. Use a shorter one.`;
   const rounded = [id, expected, ...demands.fields.keys()].find((name) => isRounded(fieldAt(sample.fields, name)));
-  return rounded && `${quote(rounded)} has too many digits for a JSON number. Put it in quotes.`;
+  if (rounded) return `${quote(rounded)} has too many digits for a JSON number. Put it in quotes.`;
+  return demands.expected ? whyUnscorable(demands.scorers, sample.expected) : undefined;
 }
 
 async function eachSample(

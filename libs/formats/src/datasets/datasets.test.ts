@@ -144,6 +144,19 @@ describe("a faulty dataset", () => {
     expect(await refusalOf(datasetOf(/d\.\w+/.exec(message.source)[0], content))).toMatch(message);
   });
 
+  it("is refused where a scorer cannot read an expected value, unless another may settle the case", async () => {
+    const path = write("d.csv", "question,expected\nq,1\nq,N/A\n");
+    const scoredBy = (scorer) => evalOver({ path }, { prompt: "{{question}}", scorers: [scorer] });
+    expect(await refusalOf(scoredBy("number"))).toMatch(/d.csv:3: The expected "N\/A" holds no number/);
+    expect(await refusalOf(scoredBy("choice"))).toMatch(/d.csv:2: The expected "1" is not one of A, B/);
+    expect((await scoredBy({ type: "any", scorers: ["number", "equals"] })).dataset.size).toBe(2);
+  });
+
+  it("has its lines counted rightly where a CRLF lies across two reads", async () => {
+    const first = row({ question: "q".repeat(65_536 - row().length) });
+    expect(await refusalOf(datasetOf("d.jsonl", `${first}\r\n{`))).toMatch(/d.jsonl:2: This line is not JSON/);
+  });
+
   it.each([
     ["p.csv", CSV],
     ["p.tsv", separated(CSV, "\t")],

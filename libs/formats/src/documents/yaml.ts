@@ -68,12 +68,13 @@ function explain({ code, message }: YAMLError, line: string): string {
   return pastingAdvice(line) ?? `${message.slice(0, 200)}. ${ADVICE[code] ?? ""}`.trim();
 }
 
-function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
+/** Refuses the first fault that lies before the offset `trustedUpTo`. */
+function compose(text: string, lines: LineCounter, refuse: Refuse, trustedUpTo = Infinity): Document {
   // The parser's own check for repeated keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
   const [document = new Document(), second] = composer.compose(tokensOf(text, lines, refuse), true, text.length);
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  if (error) {
+  if (error && error.pos[0] < trustedUpTo) {
     const { line } = lines.linePos(error.pos[0]);
     throw refuse(error.pos[0], explain(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])));
   }
@@ -81,12 +82,30 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
   return document;
 }
 
+const OPENING_LENGTH = 16_384;
+
+/** A large file that is no YAML at all shows it early, and collecting all its faults would take many seconds. */
+function checkOpening(file: string, text: string): void {
+  if (text.length <= 2 * OPENING_LENGTH) return;
+  const lines = new LineCounter();
+  const opening = text.slice(0, text.lastIndexOf("\n", OPENING_LENGTH) + 1);
+  // A fault near the cut may come from the cut.
+  compose(
+    opening,
+    lines,
+    (offset = 0, message) => refusal(file, lines.linePos(offset).line, message),
+    opening.length / 2,
+  );
+}
+
 /** JSON is YAML too, so one parser reads both and knows their lines. */
-export function parseYaml(file: string, text: string): { value: unknown; lineOf: (path: Steps) => number } {
+export function parseYaml(file: string, typed: string): { value: unknown; lineOf: (path: Steps) => number } {
   const lines = new LineCounter();
   const lineAt = (offset = 0): number => lines.linePos(offset).line;
   const refuse: Refuse = (offset, message) => refusal(file, lineAt(offset), message);
-  const document = compose(text.replace(/\r\n?/g, "\n"), lines, refuse);
+  const text = typed.replace(/\r\n?/g, "\n");
+  checkOpening(file, text);
+  const document = compose(text, lines, refuse);
   visit(document, {
     Map(_, map) {
       const seen = new Set<string>();

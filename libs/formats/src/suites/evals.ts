@@ -45,7 +45,8 @@ function demandsOf({ scorers, dataset }: EvalEntry, prompt: unknown, { targets, 
   const fields = [...inPrompt, ...inScorers].filter(([name]) => !Object.hasOwn(axes, name));
   // An empty value that is typed into the suite itself is meant.
   const asked = "path" in dataset ? namesIn(prompt).filter((name) => !Object.hasOwn(axes, name)) : [];
-  return { fields: new Map([...recorded, ...fields]), asked, expected: leavesOf(scorers).some(needsExpected) };
+  const expected = leavesOf(scorers).some(needsExpected);
+  return { fields: new Map([...recorded, ...fields]), asked, expected, scorers };
 }
 
 /** A dataset that is not yet checked: how to walk it, and how to pin it once its size is known. */

@@ -207,12 +207,20 @@ describe("limits", () => {
     ["a large file", "#".repeat(5 << 20), /larger than 4 MiB/],
     ["deep nesting", `a: ${"[".repeat(100)}${"]".repeat(100)}`, /64 levels/],
     ["very deep nesting", "[".repeat(4_000_000), /64 levels/],
+    ["a file full of faults", 'a: "\\q" x\n'.repeat(400_000), /:1: Invalid escape/],
     ["a great many aliases", `- &a x\n${"- *a\n".repeat(2001)}`, /:2002: .*more than 2000 aliases/],
     ["an alias that holds itself", "a: &a [*a]", /64 levels/],
     ["aliases that multiply", `a0: &a0 [x]\n${laughs}`, /aliases/],
     ["a huge matrix", SUITE.replace("style: [terse, verbose]", axes), /:27: .*limit is 100,000/],
   ])("refuse %s", async (_name, text, message) => {
     expect(await refusalOf(load(text))).toMatch(message);
+  });
+
+  it.each([
+    ["quoted text", `"${"word\n  ".repeat(6000)}"`],
+    ["list", `[${"word,\n  ".repeat(6000)}]`],
+  ])("let a large file through, though its opening ends inside a %s", async (_name, value) => {
+    expect(await load(`x-notes: ${value}\n${SUITE}`)).toMatchObject({ name: "maths" });
   });
 
   it("hold for a matrix that flags have grown", () => {
