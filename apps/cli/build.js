@@ -1,5 +1,5 @@
 // Bundles the command into the root's `dist`, which is all that an installed Tenure needs.
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -32,7 +32,7 @@ const lazyBuiltIns = {
 
 rmSync(dist, { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
   absWorkingDir: here,
   entryPoints: { cli: "src/main.ts", sdk: "@tenure/runtime/sdk" },
   outdir: dist,
@@ -50,8 +50,21 @@ await build({
   },
   plugins: [leanFunctionalLibraries, lazyBuiltIns],
   define: { MANIFEST: JSON.stringify({ description, version }) },
+  metafile: true,
   logLevel: "warning",
 });
+
+// The licences of the bundled libraries ask to travel with their code.
+const libraries = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+);
+const notices = [...libraries].map((folder) => {
+  const read = (name) => readFileSync(join(here, folder, name), "utf8");
+  const { name, version, license } = JSON.parse(read("package.json"));
+  const texts = readdirSync(join(here, folder)).filter((file) => /^(licen[sc]e|notice)/i.test(file));
+  return [`# ${name} ${version} (${license})`, ...texts.map(read)].join("\n\n");
+});
+writeFileSync(join(dist, "NOTICES.txt"), notices.sort().join("\n\n"));
 
 // SQLite's loader, which is in a chunk, looks for its addon one folder up.
 cpSync(join(here, "node_modules/@photostructure/sqlite/prebuilds"), join(dist, "prebuilds"), { recursive: true });

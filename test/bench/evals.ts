@@ -48,7 +48,13 @@ export const benchmark: Benchmark = async function* () {
     bare.push((await costOf(home, "--input-type=module", "-e", fetchLoop(provider.target.baseUrl))).cpuSeconds);
   }
   const baseline = { name: "a bare fetch loop", value: median(bare) };
-  yield { work: "CPU for 10,000 cases against an instant server", unit: "s", value: median(ours), baseline };
+  yield {
+    work: "CPU for 10,000 cases against an instant server",
+    unit: "s",
+    value: median(ours),
+    baseline,
+    goal: { atMost: 1 },
+  };
 
   const [tenth, whole] = [await costOfModuleRun(100_000), await costOfModuleRun(1_000_000)];
   yield {
