@@ -23,7 +23,7 @@ test("a detached hold outlives its command, until it is released or its time is 
 
   const next = user.start("hold", "--for", "200ms", "--detach");
   await next.shows(`(claim ${claim})`);
-  expect(await user.ok("release", claim)).toContain("its units are free");
+  expect(await user.ok("release", "last")).toContain(`Claim ${claim} on pool has ended, and its units are free`);
   expect(await next.done).toMatchObject({ code: 0 });
   expect(await user.ok("release", claim)).toContain("had already ended");
 

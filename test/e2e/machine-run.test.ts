@@ -46,6 +46,8 @@ describe("tenure run feels like the command itself", () => {
       stderr: expect.stringMatching(/its time limit of \w+ ran out/),
     });
     expect(isAlive(await pidIn(user, "job.pid"))).toBe(false);
+    // To Slurm this means no limit.
+    expect(await runFor("0:00:00")).toMatchObject({ code: 2, stderr: expect.stringContaining("longer than 0") });
   });
 });
 

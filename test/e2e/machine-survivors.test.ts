@@ -78,12 +78,14 @@ describe.skipIf(!IS_LINUX)("never twice, never stranded (needs Linux)", () => {
     expect(await firstIsland(user)).toMatchObject({ free: ["0"], claims: [] });
   });
 
-  test.each([3_600_000, -3_600_000])("a clock step of %d ms changes no claim", async (stepMs) => {
+  test("a clock step of an hour, either way, changes no claim", async () => {
     const user = await poolMachine();
     const { pid } = await runningJob(user, ["--time-limit", "30m"]);
-    stepClock(user, stepMs);
-    expect(await user.run("run", "--wait", "0", "--", "true")).toMatchObject({ code: 3 });
-    expect(await user.ok("reap")).toBe("Nothing to reap.\n");
+    for (const stepMs of [3_600_000, -3_600_000]) {
+      stepClock(user, stepMs);
+      expect(await user.run("run", "--wait", "0", "--", "true")).toMatchObject({ code: 3 });
+      expect(await user.ok("reap")).toBe("Nothing to reap.\n");
+    }
     expect([isAlive(pid), await eventsOf(user, "ClaimReaped")]).toEqual([true, []]);
   });
 

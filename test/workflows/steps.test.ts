@@ -174,8 +174,8 @@ describe("an eval step", () => {
     ]);
     expect([task.reason, trace()]).toEqual([expect.stringContaining("below the threshold"), []]);
     write("better", "");
-    await admin.rewind(id, "train");
-    await admin.retry(id);
+    await admin.rewind("last", "train");
+    await admin.retry("last");
     const { status, children } = await admin.detail(id);
     expect([status, children.length, trace()]).toEqual(["Done", 2, [children[1].task]]);
   });

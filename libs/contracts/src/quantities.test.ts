@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import * as E from "fp-ts/lib/Either.js";
 import { expect, test } from "vitest";
-import { formatDuration, formatMemory, parseDuration, parseMemory } from "./quantities.ts";
+import { formatDuration, formatMemory, parseDuration, parseMemory, parseTimeLimit } from "./quantities.ts";
 
 test.each([
   ["500ms", 500],
@@ -15,6 +15,13 @@ test.each([
 
 test.each(["", "30", "-1s", "1h and more", "2 fortnights", "9999999w"])("%j is refused, with examples", (text) => {
   expect(parseDuration(text)).toEqual(E.left(expect.stringContaining("such as 500ms")));
+});
+
+test("a time limit may also be written as for Slurm, unless that is ambiguous", () => {
+  expect(["90m", "01:30:00", "2-12:00:05"].map(parseTimeLimit)).toEqual(
+    [5_400_000, 5_400_000, 216_005_000].map(E.right),
+  );
+  expect([parseTimeLimit("1:30"), parseDuration("14:30:00")].map(E.isLeft)).toEqual([true, true]);
 });
 
 test("a printed duration reads back, short only of its smaller units", () => {

@@ -27,6 +27,13 @@ export function parseDuration(text: string): E.Either<string, number> {
     : E.left(`"${text}" is not a duration. Write a number and a unit, such as 500ms, 30s, 10m, 2h or 3d.`);
 }
 
+/** With two parts, it could be hours or minutes. */
+const SLURM_TIME = /^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d)$/;
+
+/** A duration, or Slurm's `1:30:00` or `2-12:00:00`. Not for ages, where those would be taken for a time of day. */
+export const parseTimeLimit = (text: string): E.Either<string, number> =>
+  parseDuration(text.trim().replace(SLURM_TIME, "0$1d $2h $3m $4s"));
+
 /** The two largest units of a duration: `2h 5m`, `12s`, `350ms`. */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;

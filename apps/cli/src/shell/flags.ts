@@ -1,4 +1,4 @@
-import { type Needs, Policy, parseDuration, parseMemory } from "@tenure/contracts";
+import { type Needs, Policy, parseDuration, parseMemory, parseTimeLimit } from "@tenure/contracts";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as E from "fp-ts/lib/Either.js";
 
@@ -18,7 +18,7 @@ export const positiveDuration = parserOf((text) =>
   E.filterOrElse(
     (ms: number) => ms > 0,
     () => "Give a duration longer than 0.",
-  )(parseDuration(text)),
+  )(parseTimeLimit(text)),
 );
 export const memory = parserOf(parseMemory);
 export const integer = numberThat(Number.isSafeInteger, "Give a whole number.");

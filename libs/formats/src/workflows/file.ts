@@ -1,3 +1,4 @@
+import { parseTimeLimit } from "@tenure/contracts";
 import { isFields } from "@tenure/evals/suite";
 import { type Action, type FanOut, type Join, MAX_ITEMS, MAX_STEPS, type Step, StepKind } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
@@ -67,7 +68,9 @@ const JoinFile = choosing<Join>((input) =>
   isFields(input) ? mapping({ atLeast: Positive }, {}) : word("all", "best-effort"),
 );
 
-const TimeLimit = refine(Duration, (ms) => (ms > 0 ? E.right(ms) : E.left("For no time limit, leave this out.")));
+const TimeLimit = refine(refine(Text, parseTimeLimit), (ms) =>
+  ms > 0 ? E.right(ms) : E.left("For no time limit, leave this out."),
+);
 
 const StepEntry = mapping(
   { name: StepName },

@@ -7,7 +7,7 @@ write("suite.yaml", "");
 const FINETUNE = `name: finetune
 steps:
   - { name: prepare, run: [python, prepare.py], kind: idempotent }
-  - { name: train, run: [python, train.py], needs: { gpus: 8 }, retries: 2, timeLimit: 2h }
+  - { name: train, run: [python, train.py], needs: { gpus: 8 }, retries: 2, timeLimit: 2:00:00 }
   - { name: evaluate, eval: suite.yaml }
   - { name: publish, run: ./publish.sh, compensate: ./unpublish.sh }
   - { name: sweep, run: ./try.sh, forEach: [0.10, 1e-4], join: { atLeast: 1 }, needs: { units: 1 } }

@@ -54,9 +54,19 @@ export function resolveId<Kind extends Subject["kind"]>(
   throw new UnknownId("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
 }
 
-/** As `resolveId`, but a workflow's name also stands for the latest one of that name that `key` has submitted. */
+/** As `resolveId`, but `last` may be a workflow too, and a name stands for the latest workflow of `key` that has it. */
 export function resolveTask(view: View, key: string, typed: string): Extract<Subject, { kind: "task" }> {
-  return resolveId(view, key, workflowNamed(view, key, typed) ?? typed, ["task"]);
+  const id = typed === "last" ? latestStartedBy(view, key) : workflowNamed(view, key, typed);
+  return resolveId(view, key, id ?? typed, ["task"]);
+}
+
+/** The run of a workflow's eval step is later than the workflow, and yet is not what its user started. */
+function latestStartedBy(view: View, key: string): string {
+  const isOwn = ([, { spec, submitter }]: [string, Task]): boolean =>
+    ["workflow", "eval"].includes(spec.kind) && spec.parent === undefined && submitter.key === key;
+  const [id] = tasksOf(view).find(isOwn) ?? [];
+  if (id === undefined) throw new UnknownId("input", "You have no workflow or run yet. `tenure tasks` lists other tasks.");
+  return id;
 }
 
 function workflowNamed(view: View, key: string, name: string): string | undefined {

@@ -2,7 +2,7 @@ import { type Claim, claimOn, islandAggregate, release, revoke } from "@tenure/c
 import { shortId, TenureError } from "@tenure/contracts";
 import { accepted } from "@tenure/log";
 import { type Reaper, type Reaping, STOP_GRACE_MS } from "../claims/index.ts";
-import { type Context, changeIsland, resolveId, scoped, watchFleet } from "../core/index.ts";
+import { type Context, changeIsland, liveClaims, resolveId, scoped, watchFleet } from "../core/index.ts";
 import { localGpuIslands, shrugOff, surveyGpus } from "../gpus/index.ts";
 
 /** Long enough for a holder to stop a job that uses all of its grace. */
@@ -36,8 +36,16 @@ interface Target {
   current(): Claim | undefined;
 }
 
-function targetOf({ fleet, log }: Context, typed: string): Target {
-  const { id, island } = resolveId(fleet, log.key, typed, ["claim"]);
+function latestOwnClaim({ fleet, log }: Context): string {
+  const own = liveClaims(fleet).filter(({ claim }) => claim.key === log.key);
+  const [latest] = own.sort((a, b) => b.claim.position - a.claim.position);
+  if (!latest) throw new TenureError("input", "You hold no claim. `tenure status` lists everyone's.");
+  return latest.claim.claim;
+}
+
+function targetOf(context: Context, typed: string): Target {
+  const { fleet, log } = context;
+  const { id, island } = resolveId(fleet, log.key, typed === "last" ? latestOwnClaim(context) : typed, ["claim"]);
   return { id, island, current: () => claimOn(fleet.peek(islandAggregate, island) ?? islandAggregate.initial, id) };
 }
 

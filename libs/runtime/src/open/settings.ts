@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseDuration, TenureError } from "@tenure/contracts";
+import { isAbsolute, join } from "node:path";
+import { messageOf, parseDuration, printable, TenureError } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
 import * as J from "fp-ts/lib/Json.js";
 import * as t from "io-ts";
@@ -32,15 +32,31 @@ const FILE = "settings.json";
 /** Holds the settings for every user of this machine. */
 export const systemFolder = (env: Environment): string => env.TENURE_SYSTEM_DIR || "/etc/tenure";
 
+/** A setting that went unheeded could put its user on a private store, beside the machine's. */
+function whyNotSetting(name: string, value: unknown): string | undefined {
+  const names = Object.keys(Settings.props);
+  if (!names.includes(name)) return `There is no setting ${JSON.stringify(name)}. There are: ${names.join(", ")}.`;
+  if (typeof value !== "string") return `"${name}" must be text in quotes.`;
+  const isRelative = name === "store" && !isAbsolute(value) && !value.includes("://");
+  return isRelative ? '"store" must be a path that starts with /, or an esdb:// URL.' : undefined;
+}
+
 export function settingsIn(folder: string): Settings {
   const path = join(folder, FILE);
   if (!existsSync(path)) return {};
-  const parsed = J.parse(new TextDecoder().decode(readFileSync(path)));
-  if (parsed._tag === "Right" && Settings.is(parsed.right)) return parsed.right;
-  throw new TenureError(
-    "input",
-    `${path} is not valid. It must be a JSON object such as { "store": "/srv/tenure/log.db" }.`,
-  );
+  const refusal = (why: string): TenureError => new TenureError("input", `${path}: ${printable(why)}`);
+  const text = E.tryCatch(() => new TextDecoder().decode(readFileSync(path)), messageOf);
+  if (E.isLeft(text)) throw refusal(`It cannot be read: ${text.left}`);
+  // The parser's own message quotes the text, which may hold a password.
+  const parsed = J.parse(text.right.trim() || "{}");
+  if (E.isLeft(parsed) || !t.UnknownRecord.is(parsed.right)) {
+    throw refusal(
+      'It must be a JSON object in UTF-8, with no comments or trailing commas, such as { "store": "/srv/tenure/log.db" }.',
+    );
+  }
+  const [problem] = Object.entries(parsed.right).flatMap(([name, value]) => whyNotSetting(name, value) ?? []);
+  if (problem) throw refusal(problem);
+  return parsed.right;
 }
 
 /** A user's own settings win over the machine's. */

@@ -1,5 +1,14 @@
 import type { Command } from "commander";
-import { asQuery, duration, fraction, list, memory, positiveCount, withNeeds } from "../../shell/flags.ts";
+import {
+  asQuery,
+  duration,
+  fraction,
+  list,
+  memory,
+  positiveCount,
+  positiveDuration,
+  withNeeds,
+} from "../../shell/flags.ts";
 import { groupOf, lazily } from "../../shell/handler.ts";
 
 export function addClaimCommands(program: Command): void {
@@ -9,7 +18,7 @@ export function addClaimCommands(program: Command): void {
     .description("wait for units, run a command on them, and release them")
     .usage("[options] -- <command...>")
     .argument("<command...>")
-    .option("--time-limit <duration>", "then send SIGTERM, and SIGKILL after the grace", duration)
+    .option("--time-limit <duration>", "then send SIGTERM, and SIGKILL after the grace", positiveDuration)
     .option("--grace <duration>", "from SIGTERM to SIGKILL (default: 10s)", duration)
     .option("-q, --quiet", "do not say what it is waiting for")
     .passThroughOptions()
