@@ -65,7 +65,8 @@ function latestStartedBy(view: View, key: string): string {
   const isOwn = ([, { spec, submitter }]: [string, Task]): boolean =>
     ["workflow", "eval"].includes(spec.kind) && spec.parent === undefined && submitter.key === key;
   const [id] = tasksOf(view).find(isOwn) ?? [];
-  if (id === undefined) throw new UnknownId("input", "You have no workflow or run yet. `tenure tasks` lists other tasks.");
+  if (id === undefined)
+    throw new UnknownId("input", "You have no workflow or run yet. `tenure tasks` lists other tasks.");
   return id;
 }
 
