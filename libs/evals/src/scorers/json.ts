@@ -1,5 +1,4 @@
 import { messageOf } from "@tenure/contracts";
-import type { ValidateFunction } from "ajv";
 import * as E from "fp-ts/lib/Either.js";
 import type { JsonScorer, ToolCallScorer } from "../suite/index.ts";
 import { asText, type Fields, fillText, fillValue, isFields, scopeOf } from "../suite/index.ts";
@@ -8,7 +7,13 @@ import { type Answered, quoted, type ScoringEffects, shortened, unscored, type V
 
 const parse = (text: string): E.Either<string, unknown> => E.tryCatch(() => JSON.parse(text), messageOf);
 
-async function compile(schema: Fields): Promise<E.Either<string, ValidateFunction>> {
+/** As much of Ajv's validator as is used, so that the SDK's types need no Ajv. */
+interface Validator {
+  (value: unknown): boolean;
+  readonly errors?: readonly { readonly instancePath: string; readonly message?: string }[] | null;
+}
+
+async function compile(schema: Fields): Promise<E.Either<string, Validator>> {
   const [{ Ajv }, { Ajv2020 }, formats] = await Promise.all([
     import("ajv"),
     import("ajv/dist/2020.js"),
@@ -25,7 +30,7 @@ async function compile(schema: Fields): Promise<E.Either<string, ValidateFunctio
 const compiled = new WeakMap<Fields, ReturnType<typeof compile>>();
 
 /** Draft 2020-12, or draft 7 where `$schema` names an older one. Nothing is ever fetched for a `$ref`. */
-export function compileSchema(schema: Fields): Promise<E.Either<string, ValidateFunction>> {
+export function compileSchema(schema: Fields): Promise<E.Either<string, Validator>> {
   const validator = compiled.get(schema) ?? compile(schema);
   compiled.set(schema, validator);
   return validator;
