@@ -57,15 +57,23 @@ it("follows docs/evals.md from a CSV file to a check that catches a worse model"
   });
 });
 
-it("runs the program in docs/runs.md", async () => {
+it("runs the programs under Running evals in docs/sdk.md", async () => {
   const user = newUser();
-  const rows = numbers(3).with(1, { question: "Say 2", expected: "two" });
-  writeSuite(user, { rows, file: "suite.yaml", targets: [hosted("m", await modelServer(echo))] });
-  const [, program] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(ROOT, "docs/runs.md"), "utf8"));
-  user.write(
-    "program.mjs",
-    `const ask = () => 4;\n${program.replace('"tenure"', JSON.stringify(join(ROOT, "dist/sdk.js")))}`,
-  );
+  const price = { input: 3, output: 15 };
+  writeSuite(user, {
+    rows: numbers(3),
+    file: "suite.yaml",
+    targets: [hosted("ours", await modelServer(echo), { price })],
+  });
+  const [section] = /^## Running evals$.*?^## /ms.exec(readFileSync(join(ROOT, "docs/sdk.md"), "utf8"));
+  const program = [
+    'const tenure = await (await import("tenure")).open();',
+    'const [rows, ask] = [[{ id: "sum", question: "2 + 2" }], () => 4];',
+    ...[...section.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code),
+    "console.log(summary.totals.passed);",
+    "await tenure.close();",
+  ];
+  user.write("program.mjs", program.join("\n").replaceAll('"tenure"', JSON.stringify(join(ROOT, "dist/sdk.js"))));
   const result = await start(process.execPath, ["program.mjs"], { cwd: user.folder, env: user.env }).done;
-  expect(result).toMatchObject({ code: 0, stdout: "say/2@m\ndone\n", stderr: "" });
+  expect(result).toMatchObject({ code: 0, stdout: "sum done 4\n3\n", stderr: "" });
 });

@@ -254,7 +254,7 @@ describe("an interrupted run", () => {
 
 describe("large answers", () => {
   it("go in parts beyond 1 MiB, and come back whole for a report and a rescore", async () => {
-    const text = `${'"é😀\\\n'.repeat(400_000)}1`;
+    const text = `${'"é😀\\\n'.repeat(200_000)}1`;
     const [user, server] = [newUser(), await modelServer(() => ({ text, stream: false }))];
     const suite = writeSuite(user, { rows: numbers(2), scorers: [{ type: "number" }], targets: [hosted("m", server)] });
     await summarised(user, "eval", suite);
@@ -283,12 +283,13 @@ it.skipIf(process.platform !== "linux")(
       newUser(),
       await modelServer((request) => (request.index === 0 ? { status: 429 } : never())),
     ];
-    const suite = writeSuite(user, { targets: [hosted("m", server, { provider: "example" })] });
+    const keyless = await modelServer(() => ({ status: 401 }));
+    const suite = writeSuite(user, { targets: [hosted("m", server, { provider: "example" }), hosted("k", keyless)] });
     const session = terminal(user);
     session.type(`tenure eval ${suite}\n`);
-    await session.shows(/░ {2}0\/10 .*\s+example +limit 4, 7 in flight/);
+    await session.shows(/░ {2}0\/20 .*1 target stopped\s+example +limit 4, [4-7] in flight/);
     session.type("\x03");
-    await session.shows(/Pass rate.*10 pending/s);
+    await session.shows(/Pass rate.*20 pending/s);
 
     const piped = await user.run("eval", "--resume", "last", "--timeout", "200ms", "--max-retries", "0");
     expect(piped.stdout + piped.stderr).not.toMatch(/░|in flight|\p{Cc}\[/u);

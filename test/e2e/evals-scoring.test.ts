@@ -99,6 +99,18 @@ describe("a rescore", () => {
   });
 });
 
+it("lets no candidate through the regression gate while it has cases left", async () => {
+  const user = newUser();
+  const server = await modelServer((request) => (request.prompt === "Say 1" ? echo(request) : { status: 500 }));
+  const targets = [{ name: "old", recorded: "expected" }, hosted("new", server)];
+  await summarised(user, "eval", writeSuite(user, { targets }), "--max-retries", "0");
+  expect(await summarised(user, "compare", "last", "--baseline", "old", "--fail-on-regression")).toMatchObject({
+    code: 3,
+    comparisons: [{ pairs: 1, candidateCasesLeft: 9 }],
+    stderr: expect.stringContaining("tenure eval --resume"),
+  });
+});
+
 describe("a study", () => {
   const studyIn = (mode) => `'${process.execPath}' '${join(ROOT, "test/support/study.mjs")}' ${mode}`;
 

@@ -185,7 +185,7 @@ describe("Anthropic's form", () => {
     const picture = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } };
     const messages = [
       { role: "system", content: "Be brief." },
-      { role: "user", content: [picture], name: "ada" },
+      { role: "user", content: [picture], name: "evaluator" },
       {
         role: "assistant",
         content: null,

@@ -1,4 +1,4 @@
-import { Count, oneOf } from "@tenure/contracts";
+import { Count, oneOf, struct } from "@tenure/contracts";
 import * as t from "io-ts";
 import { Fields } from "../suite/index.ts";
 import { orNull } from "./score.ts";
@@ -39,11 +39,15 @@ export const Side = t.type({ run: t.string, target: t.string });
 export type Side = t.TypeOf<typeof Side>;
 
 /** One target against another: overall, and for each eval at each value of the axes. */
-export const Comparison = t.type({
-  baseline: Side,
-  candidate: Side,
-  ...paired,
-  results: t.readonlyArray(t.type({ eval: t.string, params: Fields, ...paired })),
-  flipped: t.readonlyArray(Flip),
-});
+export const Comparison = struct(
+  {
+    baseline: Side,
+    candidate: Side,
+    ...paired,
+    results: t.readonlyArray(t.type({ eval: t.string, params: Fields, ...paired })),
+    flipped: t.readonlyArray(Flip),
+  },
+  /** The candidate's errored and pending cases. */
+  { candidateCasesLeft: Count },
+);
 export type Comparison = t.TypeOf<typeof Comparison>;

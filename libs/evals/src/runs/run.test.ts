@@ -2,7 +2,12 @@ import * as E from "fp-ts/lib/Either.js";
 import { describe, expect, it } from "vitest";
 import { countsOf, isDue, revisionOf, runAggregate, splitIntoParts, standingOf, verdictOn } from "./index.ts";
 
-const [ada, bob] = ["ada", "bob"].map((name) => ({ key: name, name, role: "user", speaksForAnyHost: true }));
+const [evaluator, trainer] = ["evaluator", "trainer"].map((name) => ({
+  key: name,
+  name,
+  role: "user",
+  speaksForAnyHost: true,
+}));
 
 const PLAN = {
   name: "study",
@@ -15,7 +20,7 @@ const PLAN = {
 const reply = { text: "7", latencyMs: 1 };
 
 const planned = { type: "RunPlanned", data: PLAN };
-const started = (term, author = ada) => ({ type: "RunStarted", data: { term, pacing: PLAN.pacing }, author });
+const started = (term, author = evaluator) => ({ type: "RunStarted", data: { term, pacing: PLAN.pacing }, author });
 const record = (number, more) => ({ case: number, key: `k${number}`, sample: "s", attempts: 1, ...more });
 const settled = (term, ...cases) => ({ type: "CasesSettled", data: { term, spentUsd: 0, dearestCallUsd: 0, cases } });
 const answered = (term, number) => ({
@@ -30,7 +35,7 @@ function fold(...events) {
   let state = runAggregate.initial;
   for (const [revision, event] of events.entries()) {
     if (event === null) continue;
-    const next = runAggregate.evolve(state, { author: ada, revision, recordedAt: revision, ...event });
+    const next = runAggregate.evolve(state, { author: evaluator, revision, recordedAt: revision, ...event });
     if (E.isLeft(next)) return next.left.code;
     state = next.right;
   }
@@ -59,8 +64,8 @@ describe("a run", () => {
     ["a settled case with no outcome", [settled(1, record(0, { reply }))], "malformed"],
     ["a replaced owner", [started(2), settled(1, passed(0))], "not-owner"],
     ["an old term starting again", [started(3), started(2)], "not-owner"],
-    ["another user's outcome", [{ ...settled(1, passed(0)), author: bob }], "not-owner"],
-    ["another user's resume", [started(2, bob)], "not-yours"],
+    ["another user's outcome", [{ ...settled(1, passed(0)), author: trainer }], "not-owner"],
+    ["another user's resume", [started(2, trainer)], "not-yours"],
     ["an outcome after the end", [{ type: "RunEnded", data: { term: 1 } }, settled(1, passed(0))], "ended"],
     ["another plan", [planned], "id-taken"],
   ])("refuses %s", (_name, events, code) => {
@@ -70,7 +75,7 @@ describe("a run", () => {
   it("leaves earlier states as they were", () => {
     const before = fold(planned, started(1), settled(1, passed(0)));
     const copy = structuredClone(before);
-    runAggregate.evolve(before, { author: ada, revision: 3, ...settled(1, passed(1), passed(3000)) });
+    runAggregate.evolve(before, { author: evaluator, revision: 3, ...settled(1, passed(1), passed(3000)) });
     expect(before).toEqual(copy);
   });
 

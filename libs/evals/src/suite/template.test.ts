@@ -25,7 +25,7 @@ describe("a prompt", () => {
   });
 
   it("splices in a field that holds chat messages", () => {
-    const input = [{ role: "user", content: "{{hi}}", name: "ann" }];
+    const input = [{ role: "user", content: "{{hi}}", name: "evaluator" }];
     expect(messages([{ role: "system", content: "Be {{style}}." }, "{{input}}"], { input }, { style: "kind" })).toEqual(
       [{ role: "system", content: "Be kind." }, ...input],
     );

@@ -12,6 +12,8 @@ import { Recorder } from "./recorder.ts";
 export interface Progress extends CaseCounts {
   readonly spentUsd: number;
   readonly providers: readonly ProviderLimit[];
+  /** Targets whose pending cases wait for a resume. */
+  readonly stopped: readonly string[];
 }
 
 export interface RunOptions extends Partial<Pacing> {
@@ -100,7 +102,8 @@ export class Execution implements Overseer {
 
   progress(): Progress {
     const providers = this.dispatcher.limiter.limits(this.setting.runtime.clock.elapsed());
-    return { ...countsOf(this.run), spentUsd: this.budget.spending.spentUsd, providers };
+    const stopped = [...this.run.notes].filter(([, { skipped }]) => !skipped).map(([target]) => target);
+    return { ...countsOf(this.run), spentUsd: this.budget.spending.spentUsd, providers, stopped };
   }
 
   notify(message: string): void {

@@ -1,6 +1,7 @@
 import { shortId, TenureError } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import { type ComparedSide, type Comparison, compare } from "@tenure/evals/results";
+import { standingOf } from "@tenure/evals/runs";
 import type { Moment } from "@tenure/log";
 import type { Context } from "../core/index.ts";
 import { rowsOf } from "./cases.ts";
@@ -38,6 +39,15 @@ function pairUp(baseline: Choice, candidate: Choice): (readonly [string, string]
   throw new TenureError("input", `It is not clear which targets to compare. Name the baseline's, as in ${example}.`);
 }
 
+/** Errored and pending cases, which a resume may yet settle. */
+function casesLeft({ plan, stream: { run } }: FoundRun, target: string): number {
+  let left = 0;
+  for (const { first, size } of new Matrix(plan.evals).blocksOf(target)) {
+    for (let number = first; number < first + size; number++) if (standingOf(run.ledger, number) !== "final") left += 1;
+  }
+  return left;
+}
+
 /** Each of `baseline` and `candidate` is `RUN` or `RUN:TARGET`. It gives a comparison for each pair of targets. */
 export async function compareRuns(
   context: Context,
@@ -53,7 +63,8 @@ export async function compareRuns(
   });
   const comparisons: Comparison[] = [];
   for (const [old, current] of pairUp(before, after)) {
-    comparisons.push(await compare(sideOf(before, old), sideOf(after, current)));
+    const comparison = await compare(sideOf(before, old), sideOf(after, current));
+    comparisons.push({ ...comparison, candidateCasesLeft: casesLeft(after.run, current) });
   }
   return comparisons;
 }

@@ -89,7 +89,14 @@ export const showComparison: Handler<CompareFlags> = async ([first = "", second]
   const empty = comparisons.filter(({ pairs }) => pairs === 0);
   for (const { candidate } of empty) say(`${nameOf(candidate)} and its baseline have no scored sample in common`);
   if (empty.length > 0) return EXIT.incomplete;
-  if (!flags.failOnRegression || regressions.length === 0) return EXIT.ok;
+  if (!flags.failOnRegression) return EXIT.ok;
   for (const { candidate } of regressions) say(`${nameOf(candidate)} is worse than its baseline`);
-  return EXIT.failed;
+
+  // The cases that a candidate has not answered may be the very ones at which it is worse.
+  const unfinished = comparisons.filter(({ candidateCasesLeft = 0 }) => candidateCasesLeft > 0);
+  for (const { candidate } of unfinished) {
+    say(`${nameOf(candidate)} has errored or pending cases. To go on: tenure eval --resume ${shortId(candidate.run)}`);
+  }
+  if (unfinished.length > 0) return EXIT.incomplete;
+  return regressions.length > 0 ? EXIT.failed : EXIT.ok;
 };

@@ -49,21 +49,20 @@ export class ProgressDisplay {
   start(run: string, progress: () => Progress): void {
     const first = progress();
     const startedAt = performance.now();
-    const earlier = first.cases - first.pending;
-    say(
-      `run ${shortId(run)}: ${plural(first.cases, "case")}${earlier > 0 ? `, ${grouped(first.pending + first.errored)} left` : ""}`,
-    );
+    const left = first.pending < first.cases ? `, ${grouped(first.pending + first.errored)} left` : "";
+    say(`run ${shortId(run)}: ${plural(first.cases, "case")}${left}`);
 
-    const timeLeft = ({ pending }: Progress): string => {
+    const outlook = ({ pending, stopped }: Progress): string => {
+      // A stopped target's cases will not be run, so the pace so far foretells nothing.
+      if (stopped.length > 0) return `  ${plural(stopped.length, "target")} stopped`;
       const [done, elapsedMs] = [first.pending - pending, performance.now() - startedAt];
-      return done > 0 && elapsedMs > 2000
-        ? `  about ${formatDuration(Math.max(1000, (elapsedMs * pending) / done))} left`
-        : "";
+      if (done <= 0 || pending === 0 || elapsedMs < 2000) return "";
+      return `  about ${formatDuration(Math.max(1000, (elapsedMs * pending) / done))} left`;
     };
     const show = (): void => {
       const now = progress();
-      if (process.stderr.isTTY) this.draw(now, timeLeft(now));
-      else say(tally(now) + timeLeft(now));
+      if (process.stderr.isTTY) this.draw(now, outlook(now));
+      else say(tally(now) + outlook(now));
     };
     this.timer = setInterval(show, process.stderr.isTTY ? REDRAW_MS : LINE_EVERY_MS);
     if (process.stderr.isTTY) show();
@@ -79,10 +78,10 @@ export class ProgressDisplay {
     this.show([]);
   }
 
-  private draw(progress: Progress, timeLeft: string): void {
+  private draw(progress: Progress, outlook: string): void {
     const providers = progress.providers.slice(0, Math.min(MOST_PROVIDERS, (process.stderr.rows || 24) - 2));
     const width = Math.min(BAR_WIDTH - 2, Math.max(...providers.map(({ provider }) => provider.length)));
-    const head = `${bar(progress)}  ${tally(progress)}${colour("dim", timeLeft)}`;
+    const head = `${bar(progress)}  ${tally(progress)}${colour("dim", outlook)}`;
     this.show([head, ...providers.map((provider) => providerLine(provider, width))]);
   }
 
