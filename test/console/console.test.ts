@@ -36,6 +36,9 @@ describeInBrowser("the console", () => {
     await text(region("Queue")).toContain("sleep 601");
 
     const bar = page.getByRole("button", { name: /^sleep 601, .* waiting for 2 units/ });
+    await page.getByRole("button", { name: "Skip the timeline" }).press("Enter");
+    await page.keyboard.press("Tab");
+    await text(region("Queue").locator(":focus")).toBe("sleep 601");
     await bar.press("Enter");
     await text(page.getByRole("complementary", { name: "Why" })).toContain("stands in its way on pool[0-2]");
     await page.keyboard.press("Escape");

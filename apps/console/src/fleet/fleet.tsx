@@ -1,6 +1,6 @@
 import { durationsOf, formatHours, hoursOf, type Span, UNIT_STATES, type UnitState } from "@tenure/audit";
 import { grouped } from "@tenure/reports/wording";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo, useRef } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
 import { useShownTime } from "../frame/api.ts";
 import { Answer, Card, Empty, Figure, TextFilter } from "../parts/parts.tsx";
@@ -79,6 +79,7 @@ function Rows({ stretch, isFiltered }: { readonly stretch: Stretch; readonly isF
 
 export function FleetView(): ReactNode {
   const { island = "", why } = useAddress().params;
+  const panels = useRef<HTMLDivElement>(null);
   const { timeline, spans } = useStretches();
   const [stretch, stranded] = [timeline.answer, strandedIn(spans)];
   return (
@@ -86,6 +87,9 @@ export function FleetView(): ReactNode {
       <title>Fleet · Tenure</title>
       <h1 className="unseen">Fleet</h1>
       {stretch && stretch.islands.length > 0 && <Figures stretch={stretch} spans={spans} />}
+      <button type="button" className="skip" hidden={why !== undefined} onClick={() => panels.current?.focus()}>
+        Skip the timeline
+      </button>
       <div className="beside fleet">
         <Card
           title="Timeline"
@@ -98,7 +102,7 @@ export function FleetView(): ReactNode {
         >
           <Answer to={timeline}>{(rows) => <Rows stretch={rows} isFiltered={island !== ""} />}</Answer>
         </Card>
-        <div className="stack" hidden={why !== undefined}>
+        <div className="stack" ref={panels} tabIndex={-1} hidden={why !== undefined}>
           <StrandedPanel inHindsight={stretch?.claims.filter(({ id }) => stranded.has(id)) ?? []} />
           <QueuePanel />
         </div>

@@ -46,6 +46,9 @@ const ROOMY_ROW_PX = 24;
 const TIGHT_ROW_PX = 16;
 const MOST_ROOMY_ROWS = 32;
 
+/** Puts gpu-2 before gpu-10. */
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
+
 /** Adds a row's box, or stretches the box that ends just above it and shows the same thing. */
 function stack<Stacked extends Box>(open: Map<string, Stacked>, key: string, box: Stacked, into: Stacked[]): Stacked {
   const above = open.get(key);
@@ -107,7 +110,7 @@ export function layOut(stretch: Stretch): Layout {
   const rows = stretch.islands.reduce((sum, { units }) => sum + units.length, 0);
   const height = rows > MOST_ROOMY_ROWS ? TIGHT_ROW_PX : ROOMY_ROW_PX;
   let top = 0;
-  for (const island of stretch.islands) {
+  for (const island of stretch.islands.toSorted((a, b) => BY_NUMBER.compare(a.id, b.id))) {
     layout.lines.push({ top, height: TITLE_PX, label: island.id, title: { island } });
     addIsland(layout, island, stretch, claims, { top: top + TITLE_PX, height });
     top += TITLE_PX + island.units.length * height;

@@ -146,17 +146,21 @@ interface MarksProps {
 export const Marks = memo(function Marks({ layout, frame, top, height, chosen }: MarksProps): ReactNode {
   const sight = { from: frame.from, to: frame.to, top, height };
   const lines = layout.lines.filter((line) => line.top + line.height > top && line.top < top + height);
+  const lineMark = (line: Line): ReactNode => <LineMark key={line.top} {...line} />;
+  const titles = lines.filter(({ title }) => title).map((line) => ({ top: line.top, mark: lineMark(line) }));
+  const bars = visible(layout.bars, sight, ({ claim }) => claim.trouble !== null || claim.id === chosen).map((bar) => ({
+    top: bar.top,
+    mark: <BarMark key={`${bar.claim.id} ${bar.top}`} bar={bar} frame={frame} isChosen={bar.claim.id === chosen} />,
+  }));
+  // The Tab key follows this order, and so goes through each island's bars before it scrolls them out of sight.
+  const fromTheTop = [...titles, ...bars].sort((a, b) => a.top - b.top);
   return (
     <>
-      {lines.map((line) => (
-        <LineMark key={line.top} {...line} />
-      ))}
+      {lines.filter(({ title }) => !title).map(lineMark)}
       {visible(layout.patches, sight).map((patch) => (
         <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={frame} />
       ))}
-      {visible(layout.bars, sight, ({ claim }) => claim.trouble !== null || claim.id === chosen).map((bar) => (
-        <BarMark key={`${bar.claim.id} ${bar.top}`} bar={bar} frame={frame} isChosen={bar.claim.id === chosen} />
-      ))}
+      {fromTheTop.map(({ mark }) => mark)}
       {visible(layout.waits, sight).map((box) => (
         <WaitMark
           key={`${box.wait.task} ${box.wait.from}`}
