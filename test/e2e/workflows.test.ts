@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { User } from "../support/tenure.ts";
-import { firstIsland, IS_LINUX, isAlive, pidIn, poolMachine } from "./machine.fixture.ts";
+import { firstIsland, IS_LINUX, isAlive, pidIn, poolMachine, stateOf } from "./machine.fixture.ts";
 
 const traceOf = ({ folder }: User) =>
   existsSync(join(folder, "trace")) ? readFileSync(join(folder, "trace"), "utf8").trim().split("\n") : [];
@@ -38,6 +38,26 @@ test.runIf(IS_LINUX)("a task whose owner was killed goes on with retry, and repe
   expect(await user.ok("logs", "flow", "--at", meanwhile)).toBe("--- prepare\nprepare\n--- train\ntrain\n");
   expect(await user.json("why", "flow")).toMatchObject({ kind: "task", summary: expect.stringContaining("is Done") });
 });
+
+test.runIf(IS_LINUX)(
+  "a step whose owner is paused in the middle of it is not undone until that owner has gone on",
+  async () => {
+    const { user, owner } = await stalled("side-effecting\n    compensate: echo undo >> trace");
+    owner.child.kill("SIGSTOP");
+    await expect.poll(() => stateOf(owner.child.pid)).toBe("T");
+    await user.run("rewind", "flow", "--to", "train");
+    expect(await user.json("tasks")).toMatchObject([
+      { status: "Blocked", reason: expect.stringContaining("is stopped in the middle") },
+    ]);
+    expect(traceOf(user)).toEqual(["prepare", "train"]);
+
+    owner.child.kill("SIGCONT");
+    await owner.exited;
+    user.write("go", "");
+    await user.ok("retry", "flow");
+    expect(traceOf(user)).toEqual(["prepare", "train", "undo", "train", "publish"]);
+  },
+);
 
 test.runIf(IS_LINUX)("if its step was side-effecting, it is Blocked until a person says what happened", async () => {
   const { user, owner } = await stalled("side-effecting");

@@ -69,15 +69,17 @@ export async function ownTask(context: Context, id: string, command: TaskCommand
     term = (task?.term ?? 0) + 1;
     return command(task);
   });
-  if (outcome.kind === "unknown") void abandonIfOwned(context, id, term, outcome.landed);
+  if (outcome.kind === "unknown") {
+    const evidence = "the store answered too late for its owner to begin";
+    void outcome.landed.then((landed) => (landed ? abandon(context, id, term, evidence) : undefined));
+  }
   return new OwnedChain(context, id, accepted(outcome) as Task);
 }
 
-/** An append that lands after this process gave up on it would leave a task with a live owner and no driver. */
-async function abandonIfOwned(context: Context, id: string, term: number, landed: Promise<boolean>): Promise<void> {
-  const abandonment = orphan(term, "the store answered too late for its owner to begin");
+/** Says that this process has stopped driving a task. Nobody else would notice, for as long as it lives. */
+export async function abandon(context: Context, id: string, term: number, evidence: string): Promise<void> {
   // Once this process has gone, the reaper does the same.
-  if (await landed) await outlastingOutages(context, () => changeTask(context, id, abandonment)).catch(() => {});
+  await outlastingOutages(context, () => changeTask(context, id, orphan(term, evidence))).catch(() => {});
 }
 
 /** Submits a task that this process owns. A child belongs to whoever submitted its parent. */

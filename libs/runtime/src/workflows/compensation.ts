@@ -1,3 +1,4 @@
+import { describeProcess } from "@tenure/contracts";
 import {
   blockStep,
   cancel,
@@ -60,12 +61,24 @@ function compensate(drive: Drive, step: Step, debt: Debt): Promise<StepEnd> {
   });
 }
 
+/** A former owner that was paused in mid-step may yet have the step's effect, after it has been undone. */
+function pausedPredecessor({ context: { fleet, machine }, chain }: Drive): StepEnd | undefined {
+  const former = fleet.peek(taskAggregate, chain.id)?.ousted?.process;
+  if (!former || machine.presenceOf(former) !== "stopped") return undefined;
+  return {
+    kind: "failed",
+    reason: `${describeProcess(former)} is stopped in the middle of a step. Continue or end it first`,
+  };
+}
+
 /** Runs the compensations that are due, latest step first. One that does not succeed stays due, and blocks the task. */
 export async function settleDebts(drive: Drive): Promise<StepEnd> {
   const { chain, options } = drive;
   for (const debt of chain.task.debts) {
     const step = chain.task.spec.steps[debt.step] as Step;
-    const end: StepEnd = options.signal?.aborted ? interruption(options.signal) : await compensate(drive, step, debt);
+    const end: StepEnd = options.signal?.aborted
+      ? interruption(options.signal)
+      : (pausedPredecessor(drive) ?? (await compensate(drive, step, debt)));
     if (end.kind !== "done") {
       await record(drive, blockStep(tenancyOf(chain.task), `the compensation of ${step.name} failed: ${end.reason}`));
       return end;

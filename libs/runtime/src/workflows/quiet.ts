@@ -1,8 +1,9 @@
 import { revoke } from "@tenure/claims";
-import { formatDuration, shortId } from "@tenure/contracts";
+import { formatDuration, messageOf, shortId } from "@tenure/contracts";
 import { confirmStop, currentStep, type Task, taskAggregate } from "@tenure/workflow";
 import { STOP_GRACE_MS } from "../claims/index.ts";
 import { changeIsland, changeTask, fleetNews, liveClaims, type PlacedClaim, scoped } from "../core/index.ts";
+import { abandon } from "../steps/index.ts";
 import type { Drive, WorkflowContext } from "./drive.ts";
 
 /** An owner has the job's grace and a little more to stop by itself. */
@@ -75,6 +76,9 @@ export async function asSoleOwner<A>({ context, chain, options }: Drive, work: (
     const hasDied = ousted && context.machine.presenceOf(ousted.process) === "gone";
     if (hasDied && !currentStep(chain.task)?.needs) await context.clock.sleep(WATCHDOG_MS, options.signal);
     return await work();
+  } catch (error) {
+    void abandon(context, chain.id, term, `its owner gave up: ${messageOf(error)}`);
+    throw error;
   } finally {
     // Without this word the next owner only waits longer, so a failure to give it is no news.
     if (owner) await changeTask(context, chain.id, confirmStop(term), { patienceMs: 0 }).catch(() => {});
