@@ -118,23 +118,26 @@ test("a healthy job survives a store that is away for longer than anyone's patie
   expect(await fleet.events("ClaimStranded")).toEqual([]);
 });
 
-test("a worker whose leader is deposed says that its step waits, and runs it once after the partition", async () => {
-  const fleet = await newFaultyFleet({ nodes: 3 });
-  const gpu1 = await fleet.host("gpu1", { env: { TENURE_STORE_TIMEOUT: "2s" } });
-  const trainer = await fleet.member("trainer");
-  const taking = fleet.standIn.faults.holdAcknowledgement({ type: "TaskOwned" });
-  const task = await detach(trainer, [{ name: "only", run: "echo once >> runs", needs: {} }]);
+test.each(["TaskOwned", "ClaimCommitted"])(
+  "a worker whose leader is deposed after %s says that its step waits, and runs it once afterwards",
+  async (type) => {
+    const fleet = await newFaultyFleet({ nodes: 3 });
+    const gpu1 = await fleet.host("gpu1", { env: { TENURE_STORE_TIMEOUT: "2s" } });
+    const trainer = await fleet.member("trainer");
+    const lastWrite = fleet.standIn.faults.holdAcknowledgement({ type });
+    const task = await detach(trainer, [{ name: "only", run: "echo once >> runs", needs: {} }]);
 
-  await taking.struck;
-  gpu1.link.reachOnly([0], "reset");
-  fleet.standIn.isolate(0);
-  taking.release();
-  await gpu1.worker.shows("waiting: the store is not taking writes");
-  expect(fleet.read("runs")).toBeUndefined();
+    await lastWrite.struck;
+    gpu1.link.reachOnly([0], "reset");
+    fleet.standIn.isolate(0);
+    lastWrite.release();
+    await gpu1.worker.shows("waiting: the store is not taking writes");
+    expect(fleet.read("runs")).toBeUndefined();
 
-  fleet.standIn.rejoin();
-  gpu1.link.heal();
-  await expect.poll(() => fleet.statusOf(task)).toBe("Done");
-  expect(fleet.read("runs")).toBe("once\n");
-  await expect.poll(fleet.claims).toEqual([]);
-});
+    fleet.standIn.rejoin();
+    gpu1.link.heal();
+    await expect.poll(() => fleet.statusOf(task)).toBe("Done");
+    expect(fleet.read("runs")).toBe("once\n");
+    await expect.poll(fleet.claims).toEqual([]);
+  },
+);

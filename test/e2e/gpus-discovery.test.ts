@@ -26,6 +26,7 @@ describe.skipIf(!IS_LINUX)("finding GPUs (needs Linux)", () => {
       code: 2,
       stderr: expect.stringMatching(/box-h100 \(4 GPUs of 79.6G.*too few units/),
     });
+    expect((await user.run("run", "--islands", "2", "--", "true")).stderr).toContain("would do for one of them");
   });
 
   test("MIG slices are offered by UUID, and never together with their card", async () => {

@@ -21,6 +21,8 @@ async function stalled(kind: string) {
   - { name: publish, run: printf publish | tee -a trace }`,
   );
   const owner = user.start("submit", "flow.yaml", "--json");
+  // An owner that is killed takes with it any output that it has not read yet.
+  await owner.shows(/^train$/m);
   return { user, owner, pid: await pidIn(user, "job.pid") };
 }
 

@@ -61,6 +61,7 @@ function describeSite({ id, inventory: { units, kind }, tags }: Site): string {
 /** What exists, and which filter rules each island out. The nearest misses come first. */
 export function whyNoMatch(sites: readonly Site[], asker: Asker): string {
   if (sites.length === 0) return "no island has been announced";
+  const suffices = (asker.needs.islands ?? 1) > 1 ? "would do for one of them" : "would do";
   const verdicts = sites
     .map((site) => ({ site, filter: failedFilter(site, asker) }))
     .sort((a, b) => Number(a.filter?.lasting ?? false) - Number(b.filter?.lasting ?? false))
@@ -68,7 +69,7 @@ export function whyNoMatch(sites: readonly Site[], asker: Asker): string {
       const withdrawal = site.inventory.units.find(({ withdrawn }) => withdrawn)?.withdrawn;
       const problem = site.island.drained || site.host.capabilities.problem;
       const detail = filter?.lasting === false && (filter === HAS_WITHDRAWN ? withdrawal : problem);
-      return `${describeSite(site)} ${filter?.failure ?? "would do"}${detail ? ` (${detail})` : ""}`;
+      return `${describeSite(site)} ${filter?.failure ?? suffices}${detail ? ` (${detail})` : ""}`;
     });
   return someOf(verdicts, "; ");
 }

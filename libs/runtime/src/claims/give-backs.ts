@@ -4,7 +4,7 @@ import type { Context } from "../core/index.ts";
 import { type Vacating, vacate } from "./vacate.ts";
 
 /** What a finished job left behind gets little time, because a waiter may want the units. */
-const LEFTOVER_GRACE_MS = 500;
+export const LEFTOVER_GRACE_MS = 500;
 
 const RETRY_MS = 1000;
 

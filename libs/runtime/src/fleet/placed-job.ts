@@ -15,13 +15,11 @@ import {
 } from "@tenure/claims";
 import { formatCommand, type Occupant, shortId, TenureError } from "@tenure/contracts";
 import type { Guard } from "@tenure/host";
+import { LEFTOVER_GRACE_MS } from "../claims/index.ts";
 import { type Context, changeIsland, changeJob, outlastingOutages, scoped, watchFleet } from "../core/index.ts";
 import { type Destinations, type Output, withOutput } from "../output/index.ts";
 import { revocation, runJob } from "../steps/index.ts";
 import { type Consent, whyNotJob } from "./consent.ts";
-
-/** What a finished job left behind gets little time, because a waiter may want the units. */
-const LEFTOVER_GRACE_MS = 500;
 
 export interface JobHosting extends Consent {
   readonly output: Destinations;

@@ -9,7 +9,7 @@ import {
   type StartOptions,
   submitWorkflow,
 } from "@tenure/runtime/workflows";
-import { awaitsWorker } from "@tenure/workflow";
+import { awaitsWorker, type Ruling } from "@tenure/workflow";
 import { EXIT } from "../../shell/exit.ts";
 import type { JsonFlag } from "../../shell/flags.ts";
 import type { Handler, StoreFlag } from "../../shell/handler.ts";
@@ -72,8 +72,12 @@ interface RetryFlags extends DriverFlags {
   readonly assumeDone?: boolean;
 }
 
-export const retry: Handler<RetryFlags> = ([task = ""], flags) => {
-  const unlessAssumed = flags.force ? "force" : undefined;
-  const ruling = flags.assumeDone ? "assume-done" : unlessAssumed;
-  return start(flags, (runtime, options) => retryTask(runtime, task, { ...options, takeOver: flags.takeOver, ruling }));
-};
+function rulingOf({ force, assumeDone }: RetryFlags): Ruling | undefined {
+  if (assumeDone) return "assume-done";
+  return force ? "force" : undefined;
+}
+
+export const retry: Handler<RetryFlags> = ([task = ""], flags) =>
+  start(flags, (runtime, options) =>
+    retryTask(runtime, task, { ...options, takeOver: flags.takeOver, ruling: rulingOf(flags) }),
+  );
