@@ -68,6 +68,24 @@ test("the manual's page on claims runs as it is written", async () => {
   );
 });
 
+test("an island is removed only once it has no claims, and its epochs go on if it comes back", async () => {
+  const user = await userWith({ cpu: 1 });
+  const job = user.job("first");
+  await user.hasStarted("first");
+  expect(await user.run("island", "remove", "cpu")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("still has claims"),
+  });
+  user.finish("first");
+  await job.done;
+
+  await user.ok("island", "remove", "cpu");
+  const [status, usage] = await Promise.all([user.json("status"), user.json("usage")]);
+  expect([status.islands, JSON.stringify(usage)]).toEqual([[], expect.stringContaining('"cpu"')]);
+  await user.ok("island", "add", "cpu", "--units", "1");
+  expect(await user.ok("run", "printenv", "TENURE_EPOCH")).toBe("2\n");
+});
+
 test("status gives the same answers, now and in the past, with every snapshot deleted", async () => {
   const user = await userWith({ cpu: 2 });
   user.job("first");

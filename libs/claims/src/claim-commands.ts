@@ -33,6 +33,8 @@ export const drain =
 export const resume: IslandCommand = (island) =>
   island.drained === undefined ? NOTHING : write({ type: "IslandResumed", data: {} });
 
+export const remove: IslandCommand = () => write({ type: "IslandRemoved", data: {} });
+
 /** Reserves the best of the offered units that are still free. */
 export const reserve =
   (offer: Offer, reservation: Omit<Reservation, "units">, now: number): IslandCommand =>

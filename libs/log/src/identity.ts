@@ -13,7 +13,7 @@ export interface Identity {
 
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
 
-/** The label keeps an append's signature from passing as any other kind. */
+/** The label keeps an append's signature from passing for another kind. */
 export const appendMessage = (hash: string): Buffer => Buffer.from(`tenure-append:${hash}`);
 
 export const newSecret = (): Uint8Array => utils.randomSecretKey();

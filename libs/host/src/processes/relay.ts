@@ -13,7 +13,7 @@ interface Relay {
 }
 
 /**
- * A job in this process's group already has any signal that was sent to the group, such as Ctrl-C. Node does not
+ * A job in this process's group already gets every signal that was sent to the group, such as Ctrl-C. Node does not
  * say how a signal was addressed, so a shell in the same group is asked whether it received it too.
  */
 function witnessedRelay(guard: Guard): Relay {

@@ -1,4 +1,4 @@
-import { drain, type Island, type IslandCommand, resume } from "@tenure/claims";
+import { drain, type Island, type IslandCommand, remove, resume } from "@tenure/claims";
 import { accepted } from "@tenure/log";
 import { type Context, changeIsland, resolveId } from "../core/index.ts";
 
@@ -18,3 +18,7 @@ export const drainIsland = (context: Context, typed: string, reason: string): Pr
 
 export const resumeIsland = (context: Context, typed: string): Promise<NamedIsland> =>
   administer(context, typed, resume);
+
+/** Only an island with no claims can go. Its history stays. */
+export const removeIsland = (context: Context, typed: string): Promise<NamedIsland> =>
+  administer(context, typed, remove);

@@ -1,5 +1,5 @@
 import { plural } from "@tenure/contracts";
-import { drainIsland, resumeIsland } from "@tenure/runtime/machine";
+import { drainIsland, removeIsland, resumeIsland } from "@tenure/runtime/machine";
 import type { Handler } from "../../shell/handler.ts";
 import { print } from "../../shell/output.ts";
 import { withRuntime } from "../../shell/session.ts";
@@ -16,4 +16,10 @@ export const resume: Handler<object> = ([name = ""], flags) =>
   withRuntime(flags, async (runtime) => {
     const { id } = await resumeIsland(runtime, name);
     await print(`Island ${id} takes claims again.`);
+  });
+
+export const remove: Handler<object> = ([name = ""], flags) =>
+  withRuntime(flags, async (runtime) => {
+    const { id } = await removeIsland(runtime, name);
+    await print(`Island ${id} is removed. The log keeps its history.`);
   });

@@ -40,6 +40,11 @@ export function addMachineCommands(program: Command): void {
     .description("open a drained island again")
     .argument("<name>")
     .action(lazily(() => import("./drain.ts"), "resume"));
+  island
+    .command("remove")
+    .description("forget an island that has no claims; GPUs that are still there are found again")
+    .argument("<name>")
+    .action(lazily(() => import("./drain.ts"), "remove"));
 
   program.commandsGroup("Set-up and services:");
 
