@@ -110,6 +110,7 @@ export const FAULTS = [
   strikeProcess,
   strikeProcess,
   revokeSomeClaim,
+  revokeSomeClaim,
   revokeSomeKey,
   writeJunk,
 ];

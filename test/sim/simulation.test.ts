@@ -31,11 +31,11 @@ test("a seed plays out the same way alone as after others", async () => {
 });
 
 test.each(Object.keys(SHORTCUTS))(
-  "the shortcut %s is caught booking a unit twice, or working without a commit",
+  "the shortcut %s is caught breaking exclusion, or working without a commit",
   async (shortcut) => {
     const { failures } = await simulate({
       shortcut,
-      count: 5000,
+      count: 2500,
       processes: 1,
       stopAt: "^(Exclusive|No work without a commit)",
     });

@@ -63,7 +63,7 @@ export class Story {
     // Each seed leaves some kinds of fault out, because one fault often hides another.
     const rate = (...rates: number[]): number => chance.pick([0, ...rates]);
     world.isStormy = true;
-    stage.cluster.fates = { crash: rate(0.15, 0.5), pause: rate(0.15, 0.5) };
+    stage.cluster.fates = { crash: rate(0.15, 0.5), pause: rate(0.15, 0.5, 1, 1) };
     stage.cluster.store.faults = Object.fromEntries(STORE_FAULTS.map((fault) => [fault, rate(0, 0.02, 0.1)]));
 
     const sometime = (act: () => void): unknown => world.after(chance.between(0, STORM_MS - 1), act);

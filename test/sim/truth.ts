@@ -16,7 +16,7 @@ export const FORBIDDEN = ["forbidden"];
 
 /**
  * What the simulated processes really do, and the promises that can be checked from that alone. It uses no fold:
- * of the log it knows only which genuine commits the store holds.
+ * of the log it knows only which genuine commits and releases the store holds.
  */
 export class Truth {
   /** The positions of the records that the simulation forged. */
@@ -31,7 +31,13 @@ export class Truth {
     store: Store,
   ) {
     store.watchers.add(({ type, text, position }) => {
-      if (type === "ClaimCommitted" && !this.junk.has(position)) this.committed.add(JSON.parse(text).data.claim);
+      if (!type.startsWith("Claim") || this.junk.has(position)) return;
+      const { claim } = JSON.parse(text).data;
+      if (type === "ClaimCommitted") this.committed.add(claim);
+      // Whether anyone then takes the units in time is luck, so the fault is counted here.
+      if (["ClaimReleased", "ClaimReaped"].includes(type) && [...this.uses].some((use) => use.claim === claim)) {
+        world.fail(`Exclusive: the units of claim ${claim} were freed while its work ran.`);
+      }
     });
   }
 

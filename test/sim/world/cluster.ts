@@ -85,9 +85,9 @@ export class Cluster {
       if (!this.world.isStormy) return;
       if (crashes(write)) process.end("crash");
       if (!pauses(write)) return;
-      process.pause(chance.pick([300, 3000, 12_000, 45_000]));
+      process.pause(chance.pick([300, 3000, 12_000, 20_000, 45_000]));
       // The worst moment to wake is while another's write to end a claim is on its way.
-      if (chance.happens(0.5)) this.store.sleepers.add(process);
+      if (chance.happens(0.7)) this.store.sleepers.add(process);
     };
   }
 
