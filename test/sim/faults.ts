@@ -4,6 +4,7 @@ import { revokeKey } from "@tenure/runtime/fleet";
 import * as E from "fp-ts/lib/Either.js";
 import type { Stage } from "./stage.ts";
 import { FORBIDDEN } from "./truth.ts";
+import { runOnEveryUnit, startJob } from "./work/jobs.ts";
 import { EPOCH_START } from "./world/store.ts";
 
 const HOUR_MS = 3_600_000;
@@ -32,6 +33,18 @@ function strikeProcess({ world: { chance }, cluster }: Stage): void {
   else process?.pause(chance.pick([3000, 20_000]));
 }
 
+/** A holder stops just short of the gate, and goes through it while its host is reaping the claim. */
+function stallAtTheGate(stage: Stage): void {
+  const process = startJob(stage, stage.servers);
+  process.atEffect = (write) => {
+    if (write !== "ClaimOccupied" || !stage.world.isStormy) return;
+    process.atEffect = () => {};
+    process.pause(45_000);
+    stage.cluster.store.sleepers.add(process);
+  };
+}
+
+/** An administrator revokes a claim, and at once asks for units. */
 function revokeSomeClaim(stage: Stage): void {
   const { chance } = stage.world;
   stage.start(chance.pick(stage.cluster.hosts), stage.administrator, "revoke", async (drivers) => {
@@ -39,6 +52,7 @@ function revokeSomeClaim(stage: Stage): void {
     if (!claim) return;
     const data = { claim: claim.claim, epoch: claim.epoch, reason: "needed elsewhere", force: false };
     await changeIsland(drivers, island, () => E.right([{ type: "ClaimRevoked", data }]));
+    await runOnEveryUnit(drivers);
   });
 }
 
@@ -106,6 +120,7 @@ export const FAULTS = [
   partition,
   partition,
   clockJump,
+  stallAtTheGate,
   reboot,
   strikeProcess,
   strikeProcess,

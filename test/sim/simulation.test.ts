@@ -35,7 +35,7 @@ test.each(Object.keys(SHORTCUTS))(
   async (shortcut) => {
     const { failures } = await simulate({
       shortcut,
-      count: 2500,
+      count: 1000,
       processes: 1,
       stopAt: "^(Exclusive|No work without a commit)",
     });

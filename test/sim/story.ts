@@ -1,10 +1,9 @@
-import { runCommand } from "@tenure/runtime/steps";
 import { FAULTS } from "./faults.ts";
 import { Beliefs, checkAttribution, unfinished } from "./promises.ts";
 import { Stage } from "./stage.ts";
 import { network } from "./stand-ins/targets.ts";
 import { Eval } from "./work/evals.ts";
-import { startJob, startProgram } from "./work/jobs.ts";
+import { runOnEveryUnit, startJob, startProgram } from "./work/jobs.ts";
 import { meddle, startWorkflow } from "./work/workflows.ts";
 import { TIMING } from "./world/cluster.ts";
 import type { World } from "./world/world.ts";
@@ -115,8 +114,7 @@ export class Story {
 
   /** The proof that all units are free is that a job can have them. */
   private async useEveryUnit(drivers): Promise<void> {
-    const request = { command: ["train", "0", "0"], cwd: "/work", output: "inherit", needs: { islands: 2, units: 2 } };
-    const { end } = await runCommand(drivers, request, { waitMs: 120_000 });
+    const { end } = await runOnEveryUnit(drivers);
     if (end.kind !== "done") this.world.fail(`Nothing stranded: a job for every unit was ${end.kind}: ${end.reason}.`);
   }
 }

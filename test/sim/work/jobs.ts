@@ -1,5 +1,6 @@
 import type { Needs } from "@tenure/contracts";
-import { CallerClaims, runCommand } from "@tenure/runtime/steps";
+import type { Drivers } from "@tenure/runtime/open";
+import { CallerClaims, type CommandResult, runCommand } from "@tenure/runtime/steps";
 import type { Stage } from "../stage.ts";
 import type { Chance } from "../world/chance.ts";
 import type { Process } from "../world/process.ts";
@@ -25,7 +26,7 @@ export function someInterrupt(process: Process): AbortSignal {
 }
 
 /** `tenure run`, alone or as a gang. */
-export function startJob(stage: Stage): void {
+export function startJob(stage: Stage, hosts = stage.cluster.hosts): Process {
   const { chance } = stage.world;
   const request = {
     command: someProgram(chance, "train"),
@@ -37,7 +38,7 @@ export function startJob(stage: Stage): void {
     graceMs: 1000,
   } as const;
   const waitMs = sometimes(chance, 0.3, () => chance.pick([0, 5000, 60_000]));
-  stage.start(chance.pick(stage.cluster.hosts), chance.pick(stage.users), "run", (drivers, process) =>
+  return stage.start(chance.pick(hosts), chance.pick(stage.users), "run", (drivers, process) =>
     runCommand(drivers, request, { waitMs, signal: someInterrupt(process) }),
   );
 }
@@ -58,4 +59,14 @@ export function startProgram(stage: Stage): void {
     const claims = Array.from({ length: chance.pick([1, 1, 3]) }, () => callers.withClaim(request, work));
     return Promise.allSettled(claims).then(() => Promise.all(claims));
   });
+}
+
+export function runOnEveryUnit(drivers: Drivers): Promise<CommandResult> {
+  const request = {
+    command: ["train", "0", "0"],
+    cwd: "/work",
+    output: "inherit",
+    needs: { islands: 2, units: 2 },
+  } as const;
+  return runCommand(drivers, request, { waitMs: 120_000 });
 }
