@@ -49,15 +49,17 @@ function rehearse<State, Event extends DomainEvent>(
   aggregate: Aggregate<State, Event>,
   fold: StreamFold<State>,
   events: readonly Event[],
-  stamp: Pick<Recorded, "stream" | "author" | "time">,
+  { stream, author, time }: Pick<Recorded, "stream" | "author" | "time">,
 ): Decision<Event> {
   const recorded = events.map((event, index) => ({
-    ...event,
-    ...stamp,
     id: "",
+    stream,
     revision: fold.revision + 1 + index,
     position: NOW - 1,
-    recordedAt: stamp.time,
+    author,
+    time,
+    recordedAt: time,
+    ...event,
   }));
   return E.as(evolveAll(aggregate, fold.state, recorded), events);
 }

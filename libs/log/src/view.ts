@@ -24,6 +24,11 @@ export interface Mark {
   readonly digest: string;
 }
 
+interface Step {
+  readonly verdicts: readonly Verdict[];
+  readonly done: boolean;
+}
+
 const isPast = (record: StoredRecord, until: Moment | undefined): boolean =>
   until !== undefined && ("time" in until ? record.recordedAt > until.time : record.position > until.position);
 
@@ -45,6 +50,7 @@ export class View {
   private unconfirmed: Mark | undefined;
   private readonly listeners = new Set<(verdict: Verdict) => void>();
   private readonly turns = new Turns();
+  private nextStep: Promise<Step> | undefined;
 
   constructor(
     private readonly source: ViewSource,
@@ -141,7 +147,7 @@ export class View {
   }
 
   async catchUp(until?: Moment): Promise<void> {
-    while (!(await this.turns.take("", () => this.step(until))).done);
+    while (!(await (until ? this.turns.take("", () => this.step(until)) : this.sharedStep())).done);
   }
 
   /** Sleeps until the log may hold something for this view after `position`, or `signal` aborts. */
@@ -173,7 +179,16 @@ export class View {
     return { ...page, through: page.records.at(-1)?.position ?? this.through };
   }
 
-  private async step(until: Moment | undefined): Promise<{ verdicts: Verdict[]; done: boolean }> {
+  /** A read that has not begun will see all that was stored by now, so one serves everyone who asks meanwhile. */
+  private sharedStep(): Promise<Step> {
+    this.nextStep ??= this.turns.take("", () => {
+      this.nextStep = undefined;
+      return this.step(undefined);
+    });
+    return this.nextStep;
+  }
+
+  private async step(until: Moment | undefined): Promise<Step> {
     const page = await this.readPage();
     const judge = await this.source.judgeThrough(page.records.at(-1)?.position ?? 0);
     const stop = page.records.findIndex((record) => isPast(record, until));
