@@ -98,9 +98,9 @@ importers:
       '@tenure/console':
         specifier: workspace:*
         version: link:../console
-      esbuild:
-        specifier: 0.28.2
-        version: 0.28.2
+      rolldown:
+        specifier: 1.5.1
+        version: 1.5.1
 
   apps/console:
     dependencies:

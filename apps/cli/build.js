@@ -1,7 +1,8 @@
 // Bundles the command into the root's `dist`, which is all that an installed Tenure needs.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build } from "rolldown";
 
 const here = import.meta.dirname;
 const dist = join(here, "../../dist");
@@ -10,58 +11,57 @@ const { description, version } = JSON.parse(readFileSync(join(here, "../../packa
 /** The ES builds of these two shed their unused parts, which are most of them. */
 const leanFunctionalLibraries = {
   name: "lean-functional-libraries",
-  setup({ onResolve, resolve }) {
-    onResolve({ filter: /^(fp-ts\/lib\/.*|io-ts)$/ }, ({ path, kind, resolveDir }) =>
-      resolve(path === "io-ts" ? "io-ts/es6/index.js" : path.replace("/lib/", "/es6/"), { kind, resolveDir }),
-    );
+  resolveId: {
+    filter: { id: /^(fp-ts\/lib\/.*|io-ts)$/ },
+    handler(id, importer) {
+      return this.resolve(id === "io-ts" ? "io-ts/es6/index.js" : id.replace("/lib/", "/es6/"), importer);
+    },
   },
 };
 
-/** To `import` a built-in module is to load all that it offers, such as Web Crypto. `require` leaves that until it is used. */
+/** To `import` a built-in module is to load all that it offers, such as Web Crypto. This takes only what is used. */
 const lazyBuiltIns = {
   name: "lazy-built-ins",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:/, namespace: "file" }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "built-in", sideEffects: false } : undefined,
-    );
-    onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
+  resolveId: (id, _, { kind }) => (isBuiltin(id) && kind === "import-statement" ? `\0built-in:${id}` : undefined),
+  load(id) {
+    const [, name] = id.split("\0built-in:");
+    if (!name) return undefined;
+    const exported = Object.keys(process.getBuiltinModule(name));
+    return [
+      `const take = (key) => process.getBuiltinModule("${name}")[key];`,
+      `export default /* @__PURE__ */ process.getBuiltinModule("${name}");`,
+      ...exported.map((key) => `export const ${key} = /* @__PURE__ */ take("${key}");`),
+    ].join("\n");
   },
 };
 
 rmSync(dist, { recursive: true, force: true });
 
-const { metafile } = await build({
-  absWorkingDir: here,
-  entryPoints: { cli: "src/main.ts", sdk: "@tenure/runtime/sdk" },
-  outdir: dist,
-  bundle: true,
-  // Each command loads only the chunks that it uses.
-  splitting: true,
-  chunkNames: "chunks/[name]-[hash]",
-  format: "esm",
+const { output } = await build({
+  cwd: here,
+  input: { cli: "src/main.ts", sdk: "@tenure/runtime/sdk" },
   platform: "node",
-  target: "node20",
-  minifyWhitespace: true,
-  minifySyntax: true,
-  banner: {
-    js: 'import{createRequire as __makeRequire}from"node:module";const require=__makeRequire(import.meta.url);',
-  },
   plugins: [leanFunctionalLibraries, lazyBuiltIns],
-  define: { MANIFEST: JSON.stringify({ description, version }) },
-  metafile: true,
-  logLevel: "warning",
+  transform: { target: "node20", define: { MANIFEST: JSON.stringify({ description, version }) } },
+  output: {
+    dir: dist,
+    // Each command loads only the chunks that it uses. Every file costs time, so what they all use is one.
+    chunkFileNames: "chunks/[name]-[hash].js",
+    codeSplitting: { groups: [{ name: "core", test: /runtime\/src\/open\/runtime\.ts$/ }] },
+    minify: { mangle: false },
+  },
 });
 
 // The licences of the bundled libraries ask to travel with their code.
 const libraries = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  output
+    .flatMap(({ moduleIds = [] }) => moduleIds)
+    .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
 );
 const notices = [...libraries].map((folder) => {
-  const read = (name) => readFileSync(join(here, folder, name), "utf8");
+  const read = (name) => readFileSync(join(folder, name), "utf8");
   const { name, version, license } = JSON.parse(read("package.json"));
-  const texts = readdirSync(join(here, folder)).filter((file) => /^(licen[sc]e|notice)/i.test(file));
+  const texts = readdirSync(folder).filter((file) => /^(licen[sc]e|notice)/i.test(file));
   return [`# ${name} ${version} (${license})`, ...texts.map(read)].join("\n\n");
 });
 writeFileSync(join(dist, "NOTICES.txt"), notices.sort().join("\n\n"));
