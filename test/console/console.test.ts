@@ -26,7 +26,9 @@ describeInBrowser("the console", () => {
     await page.mouse.move(10, 300, { steps: 3 });
     await page.mouse.up();
     await text(region("Queue")).toContain("Nobody is waiting");
-    await expect.poll(() => param("at")).toMatch(/^\d{4}-.*Z$/);
+    // The address follows a drag at intervals, so it may first hold a moment on the way.
+    const earliest = new Date(Number(await cursor.getAttribute("aria-valuemin")));
+    await expect.poll(() => param("at")).toBe(earliest.toISOString());
     await page.reload();
     await text(figure("Busy")).toContain("0 of 4");
     await open("Tasks");
