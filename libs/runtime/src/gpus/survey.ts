@@ -8,7 +8,7 @@ import {
   type UnitUse,
 } from "@tenure/claims";
 import { TenureError } from "@tenure/contracts";
-import type { GpuProbe, GpuReading } from "@tenure/host";
+import type { GpuReading } from "@tenure/host";
 import { isOpen } from "@tenure/log";
 import * as E from "fp-ts/lib/Either.js";
 import { type Context, changeHost, changeIsland, scoped } from "../core/index.ts";
@@ -30,8 +30,12 @@ export interface Survey {
 export const localGpuIslands = ({ fleet, machine }: Context): [id: string, island: Island][] =>
   gpuIslandsOf(machine.self.host, fleet.live(islandAggregate));
 
-const localClaims = (context: Context): string[] =>
-  localGpuIslands(context).flatMap(([, { claims }]) => claims.map(({ claim }) => claim));
+/** An island's epoch counts its commits. */
+const countEndedClaims = (context: Context): number =>
+  localGpuIslands(context).reduce(
+    (sum, [, { epoch, claims }]) => sum + epoch - claims.filter(({ state }) => state === "active").length,
+    0,
+  );
 
 function surveyOf(context: Context, reading: GpuReading): Survey {
   const local = localGpuIslands(context);
@@ -39,25 +43,31 @@ function surveyOf(context: Context, reading: GpuReading): Survey {
   return { reading, uses: new Map(local.map(([id, island]) => [id, usesOf(island, reading, islands)])) };
 }
 
-/** Looks, and writes nothing. A job that ends during a reading would look like an outsider, so then it looks again. */
-async function observeGpus(context: Context, signal: AbortSignal): Promise<Survey> {
+/** A job that ends between a reading and its survey would look like an outsider, so then it looks again. */
+async function observeGpus(
+  context: Context,
+  signal: AbortSignal,
+  beforeSurvey?: (reading: GpuReading) => Promise<unknown>,
+): Promise<Survey> {
   for (let readings = 1; ; readings++) {
-    const before = localClaims(context);
+    const endedBefore = countEndedClaims(context);
     const reading = (await context.gpus?.probe.read(signal)) ?? NO_PROBE;
     if (reading.kind !== "cards") return surveyOf(context, reading);
     await context.fleet.catchUp();
+    await beforeSurvey?.(reading);
     const survey = surveyOf(context, reading);
-    const after = new Set(localClaims(context));
-    const isInDoubt = before.some((claim) => !after.has(claim)) && [...survey.uses.values()].flat().some(isWithheld);
+    const isInDoubt = countEndedClaims(context) > endedBefore && [...survey.uses.values()].flat().some(isWithheld);
     if (!isInDoubt || readings === MAX_READINGS) return survey;
   }
 }
 
-async function announce(context: Context, probe: GpuProbe, reading: GpuReading, signal: AbortSignal): Promise<void> {
-  if (reading.kind !== "cards") return;
+async function announce(context: Context, reading: GpuReading, signal: AbortSignal): Promise<void> {
+  if (reading.kind !== "cards" || signal.aborted) return;
   const { host } = context.machine.self;
   const islands = context.fleet.live(islandAggregate);
-  const linkGroups = needsLinks(host, islands, reading.cards) ? await probe.linkGroups(signal) : undefined;
+  const linkGroups = needsLinks(host, islands, reading.cards)
+    ? await context.gpus?.probe.linkGroups(signal)
+    : undefined;
   const inventories = inventoriesOf(host, islands, { ...reading, linkGroups });
   if (inventories.size === 0 || signal.aborted) return;
   if ((await changeHost(context, announceHost({}))).kind !== "accepted") return;
@@ -86,10 +96,8 @@ async function record(context: Context, { reading, uses }: Survey, loadAloneIsNe
  * the host's own key may say so: for any other the log stays as it is, and the survey is still true.
  */
 export async function surveyGpus(context: Context, signal: AbortSignal, loadAloneIsNews = true): Promise<Survey> {
-  const { reading } = await observeGpus(context, signal);
-  const isEvidence = reading.kind !== "absent" && !signal.aborted;
-  if (isEvidence && context.gpus) await announce(context, context.gpus.probe, reading, signal);
-  const survey = surveyOf(context, reading);
+  const survey = await observeGpus(context, signal, (reading) => announce(context, reading, signal));
+  const isEvidence = survey.reading.kind !== "absent" && !signal.aborted;
   if (isEvidence && survey.uses.size > 0) await record(context, survey, loadAloneIsNews);
   return survey;
 }

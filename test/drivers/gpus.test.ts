@@ -1,0 +1,44 @@
+import { surveyGpus } from "@tenure/runtime/gpus";
+import { driveStep } from "@tenure/runtime/steps";
+import { expect, test } from "vitest";
+import { newProcess } from "./process.fixture.ts";
+
+const card = (index, processes = []) => ({
+  ...{ index, uuid: `GPU-${index}`, model: "NVIDIA H100", slices: [], processes },
+  ...{ memoryMiB: 80_000, usedMiB: 0, utilisationPercent: 0 },
+});
+
+test.each([
+  { begins: "before", ends: "read" },
+  { begins: "read", ends: "read" },
+  { begins: "before", ends: "linkGroups" },
+])("a job that ends during a look is no outsider: it begins at $begins and ends at $ends", async ({ begins, ends }) => {
+  const host = await newProcess();
+  const look = (probe) => surveyGpus({ ...host, gpus: { probe } }, host.log.closed);
+  await look({ read: async () => ({ kind: "cards", cards: [card(0)], lost: 0 }) });
+
+  const chain = await host.task({ gpus: 1 });
+  let isOver = false;
+  async function reach(moment) {
+    if (isOver) return;
+    if (moment === begins) expect(await driveStep(chain, host.claims)).toMatchObject({ kind: "running" });
+    if (moment !== ends) return;
+    await host.claims.release(chain.task.placements, "done")();
+    isOver = true;
+  }
+
+  await reach("before");
+  const { uses } = await look({
+    async read() {
+      const processes = isOver ? [] : [{ pid: 1234, name: "train", occupants: [] }];
+      await reach("read");
+      // A new card makes it ask for links, which takes time between the reading and the survey.
+      return { kind: "cards", cards: [card(0, processes), card(1)], lost: 0 };
+    },
+    linkGroups: () => reach("linkGroups").then(() => []),
+  });
+  expect([...uses.values()].flat()).toEqual([
+    { unit: "0", use: "idle" },
+    { unit: "1", use: "idle" },
+  ]);
+});
