@@ -291,9 +291,6 @@ importers:
       '@tenure/contracts':
         specifier: workspace:*
         version: link:../contracts
-      fp-ts:
-        specifier: 'catalog:'
-        version: 2.16.11
 
   libs/log:
     dependencies:

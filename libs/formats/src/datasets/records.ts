@@ -16,7 +16,7 @@ export type Dialect = Pick<TableLayout, "delimiter" | "padded">;
 
 export const isBlank = (cell: string): boolean => cell.trim() === "";
 
-export const strictOptions = ({ delimiter, padded }: Dialect): Options => ({
+const strictOptions = ({ delimiter, padded }: Dialect): Options => ({
   delimiter,
   trim: padded,
   record_delimiter: ["\r\n", "\n", "\r"],

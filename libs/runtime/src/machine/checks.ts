@@ -19,9 +19,9 @@ export interface Finding {
 
 export type Verdict = Omit<Finding, "check">;
 
-export const ok = (message: string): Verdict => ({ level: "ok", message });
-export const warning = (message: string, remedy: string): Verdict => ({ level: "warning", message, remedy });
-export const problem = (message: string, remedy: string): Verdict => ({ level: "problem", message, remedy });
+const ok = (message: string): Verdict => ({ level: "ok", message });
+const warning = (message: string, remedy: string): Verdict => ({ level: "warning", message, remedy });
+const problem = (message: string, remedy: string): Verdict => ({ level: "problem", message, remedy });
 
 /** By `statfs` type. SQLite's locks and shared memory do not work across machines. */
 const NETWORK_FILE_SYSTEMS = new Map([
