@@ -39,6 +39,11 @@ test.runIf(IS_LINUX)("a task whose owner was killed goes on with retry, and repe
   expect(await user.ok("logs", "flow")).toMatch(/^--- prepare\nprepare\n(--- train\ntrain\n){2}--- publish\npublish$/);
   expect(await user.ok("logs", "flow", "--at", meanwhile)).toBe("--- prepare\nprepare\n--- train\ntrain\n");
   expect(await user.json("why", "flow")).toMatchObject({ kind: "task", summary: expect.stringContaining("is Done") });
+  const { position } = await user.json("status");
+  for (const query of ["tasks", "why", "history"]) {
+    const ask = (task: string) => user.ok(query, task, "--at", position, "--json");
+    expect(await ask("last")).toBe(await ask("flow"));
+  }
 });
 
 test.runIf(IS_LINUX)(

@@ -1,4 +1,4 @@
-import { fleetAt, resolveId } from "@tenure/runtime/core";
+import { fleetAt, resolveTask } from "@tenure/runtime/core";
 import { OutputTail, outputTail, readingAt } from "@tenure/runtime/output";
 import { TaskDetail, TaskList, type TaskRow, taskDetail, tasks } from "@tenure/runtime/queries";
 import { TASK_STATUSES } from "@tenure/workflow";
@@ -41,7 +41,7 @@ export const TASK_ROUTES = {
     answer: OutputTail,
     async ask(context, { id, at }) {
       const fleet = await fleetAt(context, at);
-      const task = resolveId(fleet, context.log.key, id, ["task"]);
+      const task = resolveTask(fleet, context.log.key, id);
       return outputTail(context, task.id, readingAt(context.home, fleet, at));
     },
   }),

@@ -49,10 +49,7 @@ export function resolveId<Kind extends Subject["kind"]>(
     const some = found.slice(0, 5).map(({ kind, id }) => `${kind} ${id}`);
     throw new TenureError("input", `"${typed}" could be ${some.join(" or ")}. Type more of the id.`);
   }
-  if (typed === "last") {
-    const remedy = "Start one with `tenure eval SUITE`, or give an id that `tenure tasks` lists.";
-    throw new UnknownId("input", `You have no runs yet, and "last" is your latest eval. ${remedy}`);
-  }
+  if (typed === "last") throw new UnknownId("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
   const hint = `\`tenure ${LISTED_BY[kinds[0]]}\` lists them.`;
   throw new UnknownId("input", `No ${kinds.join(" or ")} has an id that starts with "${printable(typed)}". ${hint}`);
 }
@@ -86,6 +83,7 @@ export function resolveIdOrName<Kind extends Subject["kind"]>(
   typed: string,
   kinds: readonly [Kind, ...Kind[]],
 ): Extract<Subject, { kind: Kind }> {
+  if (typed === "last") return resolveId(view, key, latestStartedBy(view, key), kinds);
   try {
     return resolveId(view, key, typed, kinds);
   } catch (error) {
