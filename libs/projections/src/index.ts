@@ -22,6 +22,7 @@ export * from "./lookup/keys.ts";
 export * from "./lookup/moments.ts";
 export * from "./runs/provider-limits.ts";
 export * from "./tasks/attempts.ts";
+export * from "./tasks/detail.ts";
 export * from "./tasks/families.ts";
 export * from "./tasks/items.ts";
 export * from "./tasks/rows.ts";

@@ -25,6 +25,7 @@ export * from "./runs/pages.ts";
 export * from "./runs/providers.ts";
 export * from "./runs/stream.ts";
 export * from "./secrets.ts";
+export * from "./tasks/detail.ts";
 export * from "./tasks/find.ts";
 export * from "./tasks/output.ts";
 export * from "./tasks/output-tail.ts";

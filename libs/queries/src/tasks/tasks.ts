@@ -1,19 +1,10 @@
-import { type Moment, streamProjection } from "@tenure/contracts";
-import {
-  childrenOf,
-  resolveTask,
-  stepsOf,
-  type TaskDetail,
-  type TaskRow,
-  taskHistoryOf,
-  taskRowOf,
-  tasksOf,
-} from "@tenure/projections";
-import { type Task, taskAggregate } from "@tenure/workflow";
+import type { Moment } from "@tenure/contracts";
+import { type TaskRow, taskRowOf, tasksOf } from "@tenure/projections";
+import type { Task } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
 
-function observedRow({ machine }: ReadContext, id: string, task: Task, at: Moment | undefined): TaskRow {
+export function observedRow({ machine }: ReadContext, id: string, task: Task, at: Moment | undefined): TaskRow {
   const row = taskRowOf(id, task);
   if (at || !row.owner || !task.owner) return row;
   return { ...row, observed: { ownerGone: machine.presenceOf(task.owner.process) === "gone" } };
@@ -22,23 +13,4 @@ function observedRow({ machine }: ReadContext, id: string, task: Task, at: Momen
 /** Every task that is not deleted, the latest submitted first. */
 export async function tasks(context: ReadContext, at?: Moment): Promise<TaskRow[]> {
   return tasksOf(await fleetAt(context, at)).map(([id, task]) => observedRow(context, id, task, at));
-}
-
-export async function taskDetail(context: ReadContext, typed: string, at?: Moment): Promise<TaskDetail> {
-  const view = await fleetAt(context, at);
-  const { id, task } = resolveTask(view, context.log.key, typed);
-  const chain = context.log.replay(streamProjection(taskAggregate, id));
-  const children = childrenOf(tasksOf(view), id, task);
-  return {
-    ...observedRow(context, id, task, at),
-    cwd: task.spec.cwd,
-    after: task.spec.after ?? [],
-    deleted: task.deleted,
-    inDoubt: task.inDoubt,
-    compensationsDue: task.pendingCompensations.map(({ step }) => task.spec.steps[step]?.name ?? ""),
-    placements: task.placements,
-    steps: stepsOf(task, new Map(children)),
-    ...(await taskHistoryOf(chain.advance({ position: view.position }))),
-    children: children.map(([child, state]) => observedRow(context, child, state, at)),
-  };
 }
