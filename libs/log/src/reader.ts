@@ -142,8 +142,8 @@ export class LogReader {
     if (!at && view.position === 0 && meetsErasures) this.erasures.forget();
     await view.catchUp(at);
     if (at) return view;
-    const isTrustSuspect = (): boolean => !this.source.store.count && view.mayHaveLost(TRUST_STREAM);
-    await Promise.all([view.probe(), this.trustView.probe(isTrustSuspect), this.source.witness.check()]);
+    const isTrustSuspect = (): boolean => !this.source.store.count && view.losses.mayHaveLost(TRUST_STREAM);
+    await Promise.all([view.losses.probe(), this.trustView.losses.probe(isTrustSuspect), this.source.witness.check()]);
     return view;
   }
 
@@ -229,7 +229,7 @@ export class LogReader {
   protected async loadTrust(): Promise<this> {
     await this.trustView.restore(undefined, true);
     await this.refreshTrust();
-    await this.trustView.probe();
+    await this.trustView.losses.probe();
     return this;
   }
 

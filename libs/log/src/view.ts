@@ -25,13 +25,13 @@ import { hashOf, parseEnvelope } from "./envelope.ts";
 import type { Erasures } from "./erasures.ts";
 import { isRemembered, remember } from "./fingerprints.ts";
 import type { Gaps } from "./gaps.ts";
-import { addHoleTo, probeForHoles } from "./holes.ts";
 import { KeyedMutex } from "./keyed-mutex.ts";
+import { LossCheck } from "./losses.ts";
 import { Pages } from "./pages.ts";
 import { aggregateFor, filterOf } from "./projection.ts";
 import { RestedStreams } from "./rested-streams.ts";
 import { type Anchor, newProgress, type Progress, type SnapshotCache, ViewSnapshots } from "./snapshots.ts";
-import { type EventStore, type LogPage, orThrow, StoreError, wentBack } from "./store.ts";
+import { type EventStore, type LogPage, orThrow } from "./store.ts";
 import { foldRecord, newFold, type StreamFold, type Verifier } from "./stream-fold.ts";
 import type { Witness } from "./witness.ts";
 
@@ -74,6 +74,7 @@ const changedError = (stream: string): TenureError =>
 
 /** The verified state of a projection's streams at one position. It moves only when asked to. */
 export class View {
+  readonly losses: LossCheck;
   private through: Position = 0;
   /** Where reading goes on. `through` may be any number that was asked for, and a store takes only its own positions. */
   private cursor: Position = 0;
@@ -97,7 +98,8 @@ export class View {
     epochFloor = 0,
   ) {
     this.pages = new Pages(source.store, projection, source.gapsOf(projection));
-    this.rested = new RestedStreams(source, projection, (fold, record) => this.expectNext(fold, record));
+    this.losses = new LossCheck(source, projection, () => this.progress);
+    this.rested = new RestedStreams(source, projection, (fold, record) => this.losses.expectNext(fold, record));
     if (projection.snapshotEvery !== undefined)
       this.snapshots = new ViewSnapshots(source.cache, source.erasures, projection, epochFloor);
   }
@@ -134,7 +136,7 @@ export class View {
 
   /** Those in its streams that no recovery has accepted. */
   get holes(): Hole[] {
-    return this.source.witness.unaccepted(this.progress.holes);
+    return this.losses.holes;
   }
 
   /** The state of each stream of one kind that is not at rest, by id. */
@@ -213,24 +215,7 @@ export class View {
     await this.source.trustThrough(this.progress.trustPosition);
     this.through = this.progress.anchor?.position ?? 0;
     this.cursor = this.through;
-    const { anchor, holes } = this.progress;
-    if (anchor) this.source.witness.found(anchor.hash, anchor.position);
-    for (const hole of holes) this.source.witness.foundHole(hole);
-  }
-
-  /** Whether a stream can have lost records since they were read. */
-  mayHaveLost(stream: string): boolean {
-    return this.source.store.count !== undefined || this.progress.truncated.has(stream);
-  }
-
-  /** Finds the holes among records that it has folded. A store that cannot count is asked only about `guarded` streams. */
-  async probe(isSuspect = (stream: string): boolean => this.mayHaveLost(stream)): Promise<void> {
-    const { store } = this.source;
-    const { folds, holes } = this.progress;
-    const probes = [...folds]
-      .filter(([stream]) => isSuspect(stream))
-      .map(([stream, { revision }]) => probeForHoles(store, stream, revision, holes));
-    for (const hole of (await Promise.all(probes)).flat()) this.addHole(hole);
+    this.losses.restored();
   }
 
   /** Moves to `until`, or to the present, giving each verdict on the way. It reads a page ahead at most. */
@@ -332,43 +317,16 @@ export class View {
     }
     if (!until) this.through = Math.max(this.through, page.through);
     else if ("position" in until) this.through = Math.max(this.through, Math.min(until.position, page.through));
-    await this.note(checks);
+    await this.losses.note(checks);
     // The next page may show that the date at which this one stopped was false.
     const isInDoubt = stop > 0 && !page.end && until !== undefined && "time" in until;
     return { checks, done: (page.end || stop >= 0) && !isInDoubt };
   }
 
-  private async note(checks: readonly AppendCheck[]): Promise<void> {
-    const newest = checks.findLast(({ kind, stream }) => kind === "accepted" && !this.isDisposable(stream));
-    const record = newest?.records.at(-1);
-    try {
-      if (record) await this.source.witness.note(record);
-    } catch (error) {
-      // The page is folded, so its checks must be given. The next write compares the store with the record again.
-      if (!(error instanceof StoreError)) throw error;
-    }
-  }
-
-  private isDisposable(stream: string): boolean {
-    return aggregateFor(this.projection.aggregates, stream)?.isDisposable === true;
-  }
-
-  private addHole(hole: Hole): void {
-    addHoleTo(this.progress.holes, hole);
-    this.source.witness.foundHole(hole);
-  }
-
-  /** Revisions count up by one. One that comes again was written after the store had lost the first. */
-  private expectNext({ revision: last }: StreamFold, { stream, revision }: StoredRecord): void {
-    if (revision === last + 1 || this.isDisposable(stream)) return;
-    if (revision <= last) throw new StoreError(wentBack(this.source.store.location));
-    this.addHole({ stream, from: last + 1, to: revision - 1 });
-  }
-
   private take(aggregate: AnyAggregate, fold: StreamFold, record: StoredRecord, verifier: Verifier): AppendCheck[] {
     const { progress } = this;
     const { stream, revision, position } = record;
-    this.expectNext(fold, record);
+    this.losses.expectNext(fold, record);
     const isAssumed = position <= (this.unconfirmed?.position ?? 0);
     const checks = foldRecord(aggregate, fold, record, isAssumed ? { ...verifier, isSignedBy: () => true } : verifier);
     progress.digest = hashOf(`${progress.digest} ${fold.hash} ${checks.map(({ kind }) => kind)} ${record.signature}`);
