@@ -15,10 +15,16 @@ export interface Row {
   readonly content?: { readonly task: string; readonly remains: unknown };
 }
 
+/** A read model that a view keeps, and snapshots, beside its streams. It is plain data, and `take` may change it in place. */
+export interface Reducer<State = unknown> {
+  initial(): State;
+  take(state: State, append: Accepted): State;
+}
+
 /** Which streams a view folds. */
 export interface Projection {
   readonly name: string;
-  /** Raised whenever `rows` changes. The aggregates have versions of their own. */
+  /** Raised whenever `rows` or `reducer` changes. The aggregates have versions of their own. */
   readonly version: number;
   readonly aggregates: readonly AnyAggregate[];
   /** Those of `aggregates` whose streams are checked for holes even where each check costs a call. */
@@ -30,6 +36,7 @@ export interface Projection {
   /** Records between the snapshots that are kept for time travel. Without it, nothing is cached at all. */
   readonly snapshotEvery?: number;
   rows?(append: Accepted): readonly Row[];
+  readonly reducer?: Reducer;
 }
 
 export const streamProjection = (aggregate: AnyAggregate, id: string, snapshotEvery?: number): Projection => {

@@ -73,6 +73,8 @@ export interface Progress {
   readonly gaps: Gap[];
   /** Where reading had got to, if that is a long way past the anchor. */
   passed: Landmark | undefined;
+  /** The state of the projection's reducer, once it has one. */
+  reduced?: unknown;
 }
 
 /** Raised whenever `Progress` changes. */

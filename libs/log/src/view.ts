@@ -118,6 +118,12 @@ export class View {
     return { position: this.progress.anchor?.position ?? 0, digest: this.progress.digest };
   }
 
+  /** What the projection's reducer has made of the appends so far. */
+  get reduced(): unknown {
+    this.progress.reduced ??= this.projection.reducer?.initial();
+    return this.progress.reduced;
+  }
+
   /** False from `assumeSignatures` until the view has reached that mark by the same records and verdicts. */
   get isSure(): boolean {
     return this.unconfirmed === undefined;
@@ -352,6 +358,7 @@ export class View {
           }
         }
         this.snapshots?.add(this.projection.rows?.(check) ?? [], position);
+        progress.reduced = this.projection.reducer?.take(this.reduced, check);
         this.heedContent(aggregate, fold, check);
       }
       for (const listener of this.listeners) listener(check);
