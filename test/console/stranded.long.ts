@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { userAtShell } from "../e2e/stranded.fixture.ts";
 import { serve } from "../server/serving.fixture.ts";
-import { describeInBrowser, visit } from "../support/browser.ts";
-import { reading } from "./reading.fixture.ts";
+import { describeInBrowser } from "../support/browser.ts";
+import { visitConsole } from "./console.fixture.ts";
 
 describeInBrowser("docs/how-to/why.md, in the console", () => {
   test("a striped bar leads from idle GPUs to the killed process that stranded them", async () => {
@@ -11,8 +11,7 @@ describeInBrowser("docs/how-to/why.md, in the console", () => {
     expect(example).toMatchObject({ code: 0 });
     const { entries } = await server.json("/api/log?search=ClaimReserved&limit=1");
     const death = new RegExp(`its holder, pid ${entries[0].data.holder.pid} of .* on box, died`);
-    const { page, problems } = await visit(server.url);
-    const { text, region, figure } = reading(page);
+    const { page, problems, text, region, figure } = await visitConsole(server.url);
     const why = page.getByRole("complementary", { name: "Why" });
     const bar = page.getByRole("button", { name: /on box-h100\[0-3\] .*, stranded$/ });
 

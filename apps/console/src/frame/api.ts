@@ -1,6 +1,8 @@
-import type { Answers, Failure } from "@tenure/server";
-import { createContext, useContext, useEffect, useRef, useState } from "react";
+import { keepPreviousData, useQuery as useCached } from "@tanstack/react-query";
+import type { Answers } from "@tenure/server";
+import { createContext, useContext, useMemo, useState } from "react";
 import { type Changes, useAddress, withParams } from "./address.tsx";
+import { question, type Reply } from "./client.ts";
 
 export type Head = Answers["/api/head"];
 
@@ -15,84 +17,18 @@ export interface Asked<Answer> {
   readonly isStale: boolean;
 }
 
-interface Reply {
-  readonly url: string;
-  readonly answer?: unknown;
-  readonly error?: string;
-  /** The same question may succeed later. */
-  readonly isPassing?: boolean;
-}
-
-const RETRY_MS = 2000;
-/** After a slow answer, a live view rests this many times as long before it asks again. */
-const REST_PER_MS = 3;
-
-async function fetchReply(url: string): Promise<Reply> {
-  try {
-    // The origin leaves out any password that the page's own address holds, which `fetch` would refuse.
-    const response = await fetch(location.origin + url);
-    const body: unknown = await response.json();
-    if (response.ok) return { url, answer: body };
-    return { url, error: (body as Failure).error, isPassing: response.status >= 500 };
-  } catch {
-    return { url, error: "The server does not answer. Is `tenure serve` still running?", isPassing: true };
-  }
-}
-
-/** Asks one question at a time, and always the latest: a drag through time never builds a backlog. */
-function createAsker(deliver: (reply: Reply) => void): { ask(url: string | undefined): void } {
-  let wanted: string | undefined;
-  let [isDue, isAsking, restsUntil] = [false, false, 0];
-  let timer: number | undefined;
-
-  async function run(): Promise<void> {
-    clearTimeout(timer);
-    if (isAsking || !isDue || wanted === undefined) return;
-    const began = performance.now();
-    if (began < restsUntil) {
-      timer = window.setTimeout(run, restsUntil - began);
-      return;
-    }
-    [isDue, isAsking] = [false, true];
-    const reply = await fetchReply(wanted);
-    isAsking = false;
-    deliver(reply);
-    const now = performance.now();
-    if (reply.url === wanted) restsUntil = now + (reply.isPassing ? RETRY_MS : REST_PER_MS * (now - began));
-    isDue ||= reply.isPassing === true;
-    return run();
-  }
-
-  return {
-    ask(url): void {
-      if (url !== wanted) restsUntil = 0;
-      [wanted, isDue] = [url, true];
-      void run();
-    },
-  };
-}
-
-/** Asks for `url`, and again whenever `news` changes. */
-function useAsked<Answer>(url: string | undefined, news: unknown): Asked<Answer> {
-  const [reply, setReply] = useState<Reply>();
-  const deliver = (next: Reply): void =>
-    setReply((last) => (next.isPassing && last?.url === next.url ? { ...next, answer: last.answer } : next));
-  const asker = useRef(createAsker(deliver)).current;
-  useEffect(() => asker.ask(url), [asker, url, news]);
-  useEffect(() => () => asker.ask(undefined), [asker]);
-  return { answer: reply?.answer as Answer | undefined, error: reply?.error, isStale: reply?.url !== url };
-}
-
 const POLL_MS = 1000;
+/** Longer than the server waits for its store, so that it can say what is wrong. */
+const HEAD_TIMEOUT_MS = 8000;
 
 /** Polls, because an event stream would hold one of the six connections that a browser allows all its tabs. */
 export function useHead(): Asked<Head> {
-  const [tick, setTick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || setTick((last) => last + 1), POLL_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return useAsked("/api/head", tick);
+  const { data, failureReason } = useCached({
+    ...question<Head>("/api/head", HEAD_TIMEOUT_MS),
+    refetchInterval: POLL_MS,
+    refetchOnWindowFocus: "always",
+  });
+  return { answer: data?.answer, error: failureReason?.message ?? data?.refusal, isStale: false };
 }
 
 /** The server's time, to the last poll. */
@@ -119,6 +55,8 @@ export function useTimeOfAddress(): number | undefined {
 
 /** A process can die, and a claim grow old, without a word in the log. */
 export const OBSERVE_MS = 2000;
+/** After a slow answer, a live view rests this many times as long before it asks again. */
+const REST_PER_MS = 3;
 
 export interface QueryOptions {
   /** A live answer that depends on more than the log is asked for again this often. */
@@ -128,14 +66,35 @@ export interface QueryOptions {
   readonly isWanted?: boolean;
 }
 
+/** Asks for `url`, and again whenever `news` changes. */
+function useAsked<Answer>(url: string, news: unknown, isWanted: boolean): Asked<Answer> {
+  const [asked, setAsked] = useState(url);
+  const newsCame = useMemo(() => performance.now(), [news]);
+  const isDue = (reply: Reply<Answer> | undefined): reply is Reply<Answer> => (reply?.sent ?? Infinity) < newsCame;
+  const { data, failureReason, isFetching, isPlaceholderData } = useCached({
+    ...question<Answer>(asked),
+    enabled: isWanted && asked === url,
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => isDue(state.data) && 1 + REST_PER_MS * state.data.tookMs,
+  });
+  // One question at a time, and always the latest: a drag through time never builds a backlog.
+  if (asked !== url && (!isFetching || failureReason)) setAsked(url);
+  const isStale = !isWanted || asked !== url || isPlaceholderData || data === undefined;
+  return {
+    answer: failureReason && isPlaceholderData ? undefined : data?.answer,
+    error: failureReason?.message ?? data?.refusal,
+    isStale,
+  };
+}
+
 /** One query, as of the moment in the address unless `params` has an `at` of its own. */
 export function useQuery<Path extends keyof Answers>(
   path: Path,
   params: Changes = {},
-  { everyMs = Number.POSITIVE_INFINITY, onlyAfter, isWanted = true }: QueryOptions = {},
+  { everyMs = Infinity, onlyAfter, isWanted = true }: QueryOptions = {},
 ): Asked<Answers[Path]> {
   const { id, ...search } = { at: useAddress().params.at, ...params } as Changes;
   const url = withParams(path.replace("{id}", encodeURIComponent(id ?? "")), search);
   const news = `${useContext(HeadContext)?.position} ${Math.floor(useNow() / everyMs)}`;
-  return useAsked(isWanted ? url : undefined, search.at === undefined ? (onlyAfter ?? news) : undefined);
+  return useAsked(url, search.at === undefined ? (onlyAfter ?? news) : undefined, isWanted);
 }

@@ -188,3 +188,10 @@ export const Verbatim = ({ label, text }: { readonly label: string; readonly tex
     {printable(text.replaceAll("\r\n", "\n"))}
   </section>
 );
+
+/** Stands wherever `tenure erase` has removed a prompt, a response, a command line or output. */
+export const Erased = (): ReactNode => (
+  <span className="badge erased quiet" title="Removed with tenure erase. Scores and costs are kept.">
+    erased
+  </span>
+);

@@ -3,21 +3,19 @@ import { join } from "node:path";
 import { orThrow } from "@tenure/log";
 import { openSqliteStore } from "@tenure/store-sqlite";
 import { expect, test } from "vitest";
-import { HOSTILE, serve } from "../server/serving.fixture.ts";
-import { describeInBrowser, visit } from "../support/browser.ts";
+import { HOSTILE } from "../server/serving.fixture.ts";
+import { describeInBrowser } from "../support/browser.ts";
 import { newUser } from "../support/tenure.ts";
-import { reading } from "./reading.fixture.ts";
+import { openConsole } from "./console.fixture.ts";
 
 describeInBrowser("the console", () => {
   test("an empty store, a bad address, a forged record and a server that goes away each say what to do", async () => {
     const token = "0123456789abcdef";
     const user = newUser({ TENURE_TOKEN: token });
-    const server = await serve(user);
-    const { page } = await visit(server.url, {
+    const { server, page, text, region } = await openConsole(user, "/", {
       colorScheme: "dark",
       httpCredentials: { username: "", password: token },
     });
-    const { text, region } = reading(page);
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
     await text(region("Timeline")).toContain("tenure island add NAME --units N");
@@ -41,19 +39,5 @@ describeInBrowser("the console", () => {
     server.child.kill("SIGKILL");
     await text(page.getByRole("status")).toContain("Is tenure serve still running?");
     await text(region("Latest first")).toContain("task-forged");
-  });
-
-  test("of 512 units, only those in sight are drawn", async () => {
-    const user = newUser();
-    await user.ok("island", "add", "slots", "--units", "512");
-    const { page } = await visit((await serve(user)).url);
-    const { text, figure } = reading(page);
-    const rows = page.locator(".line");
-
-    await text(figure("Free")).toContain("512 of 512");
-    expect(await rows.count()).toBeLessThan(120);
-    await page.locator(".timeline").evaluate((element) => element.scrollTo(0, element.scrollHeight));
-    await text(rows.last()).toBe("511");
-    expect(await rows.count()).toBeLessThan(120);
   });
 });

@@ -1,0 +1,46 @@
+import { QueryClient, queryOptions, type UseQueryOptions } from "@tanstack/react-query";
+import type { Failure } from "@tenure/server";
+
+/** What the server said: an answer, or a refusal that asking again would only repeat. */
+export interface Reply<Answer> {
+  readonly answer?: Answer;
+  readonly refusal?: string;
+  readonly status: number;
+  /** When the question was sent, by `performance.now()`, which never steps back. */
+  readonly sent: number;
+  /** The same by the calendar, which goes on while a laptop sleeps. */
+  readonly asOf: number;
+  readonly tookMs: number;
+}
+
+const RETRY_MS = 2000;
+const TIMEOUT_MS = 60_000;
+
+export const client = new QueryClient({
+  defaultOptions: {
+    // A server on this machine answers while the browser is offline.
+    queries: { networkMode: "always", retry: true, retryDelay: RETRY_MS, staleTime: Infinity, gcTime: 30_000 },
+  },
+});
+
+function unanswered(): never {
+  throw new Error("Is `tenure serve` still running?");
+}
+
+/** Throws if the same question may succeed later. */
+async function ask<Answer>(url: string, signal: AbortSignal): Promise<Reply<Answer>> {
+  const [sent, asOf] = [performance.now(), Date.now()];
+  // The origin leaves out any password that the page's own address holds, which `fetch` would refuse.
+  const response = await fetch(location.origin + url, { signal }).catch(unanswered);
+  const body: unknown = await response.json().catch(unanswered);
+  const { ok, status } = response;
+  if (status >= 500) throw new Error((body as Failure).error);
+  const said = ok ? { answer: body as Answer } : { refusal: (body as Failure).error };
+  return { ...said, status, sent, asOf, tookMs: performance.now() - sent };
+}
+
+export const question = <Answer>(url: string, timeoutMs = TIMEOUT_MS): UseQueryOptions<Reply<Answer>> =>
+  queryOptions({
+    queryKey: [url] as readonly unknown[],
+    queryFn: ({ signal }) => ask<Answer>(url, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)])),
+  });
