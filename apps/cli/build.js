@@ -39,7 +39,7 @@ rmSync(dist, { recursive: true, force: true });
 
 const { output } = await build({
   cwd: here,
-  input: { cli: "src/main.ts", sdk: "@tenure/sdk/api" },
+  input: { cli: "src/main.ts", sdk: "@tenure/sdk/api", "fold-thread": "@tenure/server/fold-thread" },
   platform: "node",
   plugins: [leanFunctionalLibraries, lazyBuiltIns],
   transform: { target: "node20", define: { MANIFEST: JSON.stringify({ description, version }) } },

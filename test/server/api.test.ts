@@ -1,11 +1,12 @@
+import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { jsonLines } from "../support/tenure.ts";
+import { jsonLines, ROOT } from "../support/tenure.ts";
 import { filledStore, HOSTILE, serve } from "./serving.fixture.ts";
 
 test("the API answers as the commands do, within its OpenAPI document, and writes nothing", async () => {
   const { user, workflow, run } = await filledStore();
-  const server = await serve(user);
+  const server = await serve(user, "--projection", join(ROOT, "docs/examples/sdk/claims-by-user.mjs"));
   await server.ready();
   const status = await server.json("/api/status");
   const [{ id: claim }] = status.islands[0].claims;
@@ -64,6 +65,9 @@ test("the API answers as the commands do, within its OpenAPI document, and write
   const second = await ask("/api/runs/{id}/cases", run, `search=CANNOT+say&from=${first.next}`);
   expect([first.cases.length, second.next]).toEqual([15, null]);
   expect([...first.cases, ...second.cases]).toMatchObject(failed);
+
+  expect(await ask("/api/projections")).toMatchObject([{ name: "claims-by-user", error: null }]);
+  expect(Object.values((await ask("/api/projections/{id}", "claims-by-user")).state)).toEqual([2]);
 
   const stream = await server.listen("?after=0");
   await expect.poll(stream.events).toEqual(history);

@@ -1,6 +1,6 @@
 import { messageOf, type Position } from "@tenure/contracts";
 import { OUTAGE_PAUSE_MS, orThrow } from "@tenure/log";
-import type { ProjectionName, ReadContext } from "@tenure/queries";
+import { FoldError, type ReadContext } from "@tenure/queries";
 import type { CatchUp } from "./catch-up.ts";
 
 /** A busy log is taken in batches, so that saving snapshots stays a small part of the work. */
@@ -13,11 +13,13 @@ export class Follower {
   hasCaughtUp = false;
   /** Why it cannot read the log, while it cannot. */
   trouble: string | undefined;
+  /** A user's fold has failed, so it follows the log no more. */
+  hasFailed = false;
   private behindSince: number | undefined;
 
   constructor(
     private readonly context: ReadContext,
-    readonly name: ProjectionName,
+    readonly name: string,
     private readonly catchUp: CatchUp,
     private readonly say: (message: string) => void,
   ) {}
@@ -30,12 +32,12 @@ export class Follower {
   async run(signal: AbortSignal): Promise<void> {
     const { clock, log } = this.context;
     this.behindSince = clock.elapsed();
-    while (!signal.aborted) {
+    while (!signal.aborted && !this.hasFailed) {
       try {
         this.caughtUp(await this.catchUp());
         await orThrow(log.store.waitBeyond({ after: this.position }, signal));
       } catch (error) {
-        if (!signal.aborted) this.failed(messageOf(error));
+        if (!signal.aborted) this.failed(error);
       }
       this.behindSince ??= clock.elapsed();
       await clock.sleep(this.trouble === undefined ? REST_MS : OUTAGE_PAUSE_MS, signal);
@@ -50,8 +52,11 @@ export class Follower {
     this.behindSince = undefined;
   }
 
-  private failed(trouble: string): void {
-    if (this.trouble === undefined) this.say(`The projection "${this.name}" cannot follow the log. ${trouble}`);
+  private failed(error: unknown): void {
+    const trouble = messageOf(error);
+    this.hasFailed = error instanceof FoldError;
+    if (this.hasFailed) this.say(trouble);
+    else if (this.trouble === undefined) this.say(`The projection "${this.name}" cannot follow the log. ${trouble}`);
     this.trouble = trouble;
   }
 }

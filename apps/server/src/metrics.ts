@@ -1,6 +1,6 @@
 import { latestOf, TroubleKind, UNIT_STATES } from "@tenure/projections";
 import type { ReadContext } from "@tenure/queries";
-import { type ProjectionName, status, stranded } from "@tenure/queries";
+import { status, stranded } from "@tenure/queries";
 import type { Follower } from "./follower.ts";
 import type { Served } from "./route.ts";
 
@@ -36,6 +36,11 @@ export function followerMetrics(followers: readonly Follower[]): string {
       "projection_lag_seconds",
       "For how long it has been behind the log.",
       each(({ lagMs }) => Math.round(lagMs) / 1000),
+    ),
+    gauge(
+      "projection_failed",
+      "Whether its own code has stopped it.",
+      each(({ hasFailed }) => Number(hasFailed)),
     ),
   ].join("");
 }
@@ -80,7 +85,7 @@ async function runMetrics(context: Served): Promise<string> {
 }
 
 /** The figures of the projections that are ready. */
-export async function logMetrics(context: Served, ready: readonly ProjectionName[]): Promise<string> {
+export async function logMetrics(context: Served, ready: readonly string[]): Promise<string> {
   return [
     gauge("log_position", "The end of the log.", context.state.position),
     ready.includes("fleet") ? await fleetMetrics(context) : "",

@@ -14,7 +14,9 @@ export function addMonitoring(
 
   app.get("/readyz", () =>
     reader.read(async ({ state }) => {
-      const late = followers.find(({ hasCaughtUp, trouble }) => !hasCaughtUp || trouble !== undefined);
+      const late = followers.find(
+        ({ hasCaughtUp, trouble, hasFailed }) => !hasFailed && (!hasCaughtUp || trouble !== undefined),
+      );
       if (late)
         throw new HttpError(
           503,

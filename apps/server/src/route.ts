@@ -1,7 +1,7 @@
 import type { Moment } from "@tenure/contracts";
 import { TenureError } from "@tenure/contracts";
 import { parseMoment } from "@tenure/projections";
-import type { ProjectionName, ReadContext, RunDigests } from "@tenure/queries";
+import type { OwnProjection, ProjectionName, ReadContext, RunDigests } from "@tenure/queries";
 import type { Either } from "fp-ts/lib/Either.js";
 import type * as t from "io-ts";
 import type { Verifier } from "./verifier.ts";
@@ -119,6 +119,8 @@ export interface Served extends ReadContext {
   readonly home: string;
   readonly digests: RunDigests;
   readonly verifier: Verifier;
+  /** Users' own projections. */
+  readonly own: readonly OwnProjection[];
 }
 
 /** One query, offered over HTTP. The server, its OpenAPI document and the console's types all come from these. */

@@ -3,8 +3,8 @@ import type { ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { isAbsolute } from "node:path";
 import { TenureError } from "@tenure/contracts";
-import type { ProjectionName } from "@tenure/queries";
-import { RunDigests } from "@tenure/queries";
+import type { OwnFold, ProjectionName } from "@tenure/queries";
+import { OwnProjection, RunDigests } from "@tenure/queries";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { type Access, admit, checkAccess } from "./access.ts";
 import { addApi } from "./api.ts";
@@ -42,6 +42,7 @@ interface ServerOptions extends Access {
   /** 0 takes any free one. */
   readonly port: number;
   readonly projections: readonly ProjectionName[];
+  readonly folds?: readonly OwnFold[];
   readonly consoleFolder: string;
   readonly version: string;
   readonly timing?: Partial<Timing>;
@@ -95,18 +96,20 @@ async function listen(app: FastifyInstance, { host, port }: ServerOptions): Prom
 
 /** Follows the log and answers questions about it. It never writes to the store, so any number of copies may run. */
 export async function startServer(
-  runtime: Omit<Served, "digests" | "verifier">,
+  runtime: Omit<Served, "digests" | "verifier" | "own">,
   options: ServerOptions,
 ): Promise<Server> {
   checkAccess(options);
   // Every query and stream in hand listens for the end.
   setMaxListeners(0, runtime.log.closed);
-  const context = { ...runtime, digests: new RunDigests(), verifier: new Verifier() };
+  const own = (options.folds ?? []).map((fold) => new OwnProjection(runtime, fold));
+  const context = { ...runtime, own, digests: new RunDigests(), verifier: new Verifier() };
   const timing = { ...TIMING, ...options.timing };
   const reader = new Reader(context, timing.timeoutMs);
-  const followers = options.projections.map(
-    (name) => new Follower(context, name, catchUpFor(context, reader, name), options.say),
-  );
+  const followers = [
+    ...options.projections.map((name) => new Follower(context, name, catchUpFor(context, reader, name), options.say)),
+    ...own.map((each) => new Follower(context, each.fold.name, () => each.catchUp(), options.say)),
+  ];
   const streams = new Set<ServerResponse>();
   const app = createApp(options, runtime.log.store.location);
   addApi(app, reader, { ...options, hasToken: options.token !== undefined, pace: timing, streams });

@@ -48,6 +48,8 @@ export class LogReader {
   readonly store: Pick<EventStore, "location" | "waitBeyond">;
   readonly key: string;
   readonly erasures: Erasures;
+  /** For folds that keep their state outside a view. */
+  readonly snapshots: Pick<SnapshotCache, "load" | "save" | "forget">;
   protected readonly content: ContentReader;
   protected readonly trustView: View;
   private readonly source: ViewSource;
@@ -58,6 +60,7 @@ export class LogReader {
   protected constructor({ store, cache, key, seen, removeFiles }: ReaderOptions) {
     this.store = store;
     this.key = key;
+    this.snapshots = cache;
     const erasures = new Erasures(cache.erasures, removeFiles);
     this.erasures = erasures;
     this.content = new ContentReader(store, (task) => erasures.has(task));

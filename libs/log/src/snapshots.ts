@@ -19,6 +19,9 @@ export interface Snapshot {
   readonly tasks: readonly string[];
 }
 
+/** Among a snapshot's `tasks`: it may hold the content of any. */
+export const ANY_TASK = "*";
+
 export interface ErasureCache {
   /** Drops the tasks' content from every snapshot and row, and keeps it out. */
   erase(tasks: readonly string[]): boolean;
@@ -100,7 +103,7 @@ export const newProgress = (): Progress => ({
   passed: undefined,
 });
 
-function revive(bytes: Uint8Array): Progress | undefined {
+export function revive<Saved>(bytes: Uint8Array): Saved | undefined {
   try {
     return deserialize(bytes);
   } catch {
@@ -132,7 +135,7 @@ export class ViewSnapshots {
   ): Promise<Progress | undefined> {
     const bytes = this.cache.load(this.name, at);
     if (!bytes) return undefined;
-    const progress = revive(bytes);
+    const progress = revive<Progress>(bytes);
     if (progress?.anchor && (await holds(progress.anchor, progress))) {
       this.savedThrough = progress.anchor.position;
       return progress;

@@ -226,9 +226,14 @@ export class View {
 
   /** Moves to `until`, or to the present, giving each verdict on the way. It reads a page ahead at most. */
   async *advance(until?: Moment): AsyncGenerator<AppendCheck> {
+    for await (const checks of this.pagesTo(until)) yield* checks;
+  }
+
+  /** As `advance`, a page at a time. The view stands at the end of each page that it gives. */
+  async *pagesTo(until?: Moment): AsyncGenerator<readonly AppendCheck[]> {
     for (let done = false; !done; ) {
       const step = await this.mutex.take("", () => this.step(until));
-      yield* step.checks;
+      yield step.checks;
       done = step.done;
     }
   }

@@ -11,6 +11,7 @@ export * from "./log/head.ts";
 export * from "./log/history.ts";
 export * from "./log/journal.ts";
 export * from "./log/keys.ts";
+export * from "./log/own-projection.ts";
 export * from "./log/projections.ts";
 export * from "./past/periods.ts";
 export * from "./past/timeline.ts";

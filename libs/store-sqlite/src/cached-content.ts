@@ -1,4 +1,5 @@
 import type { PlacedRow, Position } from "@tenure/contracts";
+import { ANY_TASK } from "@tenure/log";
 import type { Connection } from "./connection.ts";
 
 // Where a snapshot cache holds the content of tasks, so that an erasure costs no more than what it touches.
@@ -41,14 +42,15 @@ export function valueToSave(db: Connection, name: string, { table, key, position
 /** A snapshot is emptied and not deleted, because its place still vouches for the rows up to there. */
 export function eraseCached(db: Connection, tasks: readonly string[]): void {
   const listed = "task IN (SELECT value FROM json_each(?1))";
-  const json = JSON.stringify(tasks);
+  const isNews = tasks.some((task) => !isErased(db, task));
+  const json = JSON.stringify(isNews ? [...tasks, ANY_TASK] : tasks);
   db.transaction(() => {
     for (const statement of [
       `UPDATE snapshots SET bytes = x'' WHERE (name, position) IN (SELECT name, position FROM holders WHERE ${HOLDS_ONE_OF})`,
       `DELETE FROM holders WHERE ${HOLDS_ONE_OF}`,
       `INSERT OR REPLACE INTO facts SELECT name, kind, key, position, value FROM remains WHERE ${listed}`,
       `DELETE FROM remains WHERE ${listed}`,
-      "INSERT OR IGNORE INTO erased SELECT value, false FROM json_each(?1)",
+      `INSERT OR IGNORE INTO erased SELECT value, false FROM json_each(?1) WHERE value != '${ANY_TASK}'`,
     ]) {
       db.sql(statement).run(json);
     }

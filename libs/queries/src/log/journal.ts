@@ -12,14 +12,14 @@ import {
   matching,
 } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
-import { fleetAt } from "../fleet/at.ts";
+import { fleetAt, wholly } from "../fleet/at.ts";
 
 /** A search that has read this much reports how far it came, and can be asked to go on. */
 const MOST_RECORDS_SEARCHED = 10_000;
 const MOST_PAGE_CHARACTERS = 4_000_000;
 
 /** Questions about the fleet need not wade through case outcomes. */
-function projectionFor(stream = ""): Projection {
+export function projectionFor(stream = ""): Projection {
   const isFleet = fleetProjection.aggregates.some(({ category }) => category === categoryOf(stream));
   return isFleet ? fleetProjection : journalProjection;
 }
@@ -62,22 +62,31 @@ export async function journal(context: ReadContext, query: JournalQuery, at?: Mo
   return { position: String(latest.position), entries, next: next || null };
 }
 
-/** Gives each accepted event after a position, exactly once, as it comes. It outlasts an outage. */
+interface Stretch {
+  readonly after: Position;
+  readonly stream?: string | undefined;
+  readonly at?: Moment | undefined;
+}
+
+/** Gives each accepted event after a position, exactly once, as it comes, or those up to `at`. It outlasts an outage. */
 export async function* followHistory(
-  { log, clock }: ReadContext,
-  { after, stream = "" }: { readonly after: Position; readonly stream?: string | undefined },
+  context: ReadContext,
+  { after, stream = "", at }: Stretch,
   signal: AbortSignal,
 ): AsyncGenerator<HistoryEntry> {
+  const { log, clock } = context;
   let given = after;
   while (!signal.aborted) {
     try {
+      if (at) await fleetAt(context, at);
       const view = await log.snapshot(projectionFor(stream), { position: given });
-      for await (const check of view.follow(signal)) {
+      for await (const check of at ? view.advance(wholly(at)) : view.follow(signal)) {
         if (signal.aborted) return;
         if (check.kind !== "accepted" || !check.stream.startsWith(stream)) continue;
         yield* check.events.filter(({ position }) => position > given).map(historyEntryOf);
         given = Math.max(given, check.events.at(-1)?.position ?? 0);
       }
+      return;
     } catch (error) {
       if (!(error instanceof StoreError)) throw error;
       await clock.sleep(OUTAGE_PAUSE_MS, signal);

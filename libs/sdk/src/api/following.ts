@@ -1,5 +1,5 @@
 import { TenureError } from "@tenure/contracts";
-import type { HistoryEntry } from "@tenure/projections";
+import { type HistoryEntry, parseMoment } from "@tenure/projections";
 import type { ReadContext } from "@tenure/queries";
 import { followHistory } from "@tenure/queries";
 
@@ -8,15 +8,26 @@ export interface FollowOptions {
   readonly after?: string;
   /** Only the streams whose names start with this, such as `island-`. */
   readonly stream?: string;
+  /** Ends at this log position, ISO time or age, in place of waiting for more. */
+  readonly at?: string;
   readonly signal?: AbortSignal;
 }
 
+/** `tenure serve --projection` hosts the same value, as a module's default export. */
 export interface Projection<State> {
+  /** For the server: its name there, which is by default the file's. */
+  readonly name?: string;
+  /** For the server, which needs it: snapshots of another version are not used. */
+  readonly version?: number | string;
+  /** As the option of that name. */
+  readonly stream?: string;
   readonly initial: State;
   evolve(state: State, event: HistoryEntry): State;
+  /** For the server: what it answers in place of the whole state. */
+  answer?(state: State): unknown;
 }
 
-/** Both wait for more at the end of the log, outlast an outage, and end with the signal or the store's closing. */
+/** Without `at`, both wait for more at the end of the log, outlast an outage, and end with the signal or the store's closing. */
 export interface Following {
   /** Each verified event, once and in order. */
   follow(options?: FollowOptions): AsyncIterable<HistoryEntry>;
@@ -28,17 +39,18 @@ export interface Following {
 }
 
 export function followingOn(context: ReadContext): Following {
-  async function* follow({ after = "0", stream, signal }: FollowOptions = {}): AsyncGenerator<HistoryEntry> {
+  async function* follow({ after = "0", stream, at, signal }: FollowOptions = {}): AsyncGenerator<HistoryEntry> {
     if (!/^\d+$/.test(after))
       throw new TenureError("input", `"${after}" is not a position. Give an event's \`position\`.`);
     const ended = AbortSignal.any([context.log.closed, ...(signal ? [signal] : [])]);
-    yield* followHistory(context, { after: Number(after), stream }, ended);
+    const until = at === undefined ? undefined : parseMoment(String(at), context.clock.now());
+    yield* followHistory(context, { after: Number(after), stream, at: until }, ended);
   }
   return {
     follow,
-    async *project({ initial, evolve }, options) {
+    async *project({ initial, evolve, stream }, options) {
       let state = initial;
-      for await (const event of follow(options)) {
+      for await (const event of follow({ stream, ...options })) {
         state = evolve(state, event);
         yield { state, position: event.position };
       }

@@ -21,6 +21,7 @@ export function addServeCommands(program: Command): void {
     .option("--token-file <path>", "demand the token in this file (default: TENURE_TOKEN)")
     .option("--allow-host <name>", "another name that clients may use for it, such as a proxy's; repeatable", list)
     .option("--only <projections>", "run only these projections; `tenure projections` lists them", list)
+    .option("--projection <file>", "also host the projection that this module exports; repeatable", list)
     .action(lazily(() => import("./serve.ts"), "serve"));
 
   const projections = withJson(program.command("projections"))

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { messageOf, TenureError } from "@tenure/contracts";
 import { aborted } from "@tenure/host";
 import { isStoreLost } from "@tenure/log";
-import { watchFleet } from "@tenure/queries";
-import type { Reader } from "@tenure/sdk/open";
-import { startServer } from "@tenure/server";
+import { type OwnFold, watchFleet } from "@tenure/queries";
+import type { OpenOptions, Reader } from "@tenure/sdk/open";
+import { startServer, withOwnFolds } from "@tenure/server";
 import type { Handler } from "../../shell/handler.ts";
 import { catchInterrupts } from "../../shell/interrupts.ts";
 import { print, say } from "../../shell/output.ts";
@@ -15,8 +15,9 @@ import { chosenProjections } from "./projections.ts";
 /** Set by the build, from the root's package.json. */
 declare const MANIFEST: { readonly version: string };
 
-/** This module is built into a chunk, one folder down from the console. */
+/** This module is built into a chunk, one folder down from these. */
 const CONSOLE_FOLDER = join(import.meta.dirname, "../console");
+const FOLD_THREAD = join(import.meta.dirname, "../fold-thread.js");
 
 interface ServeFlags {
   readonly port: number;
@@ -24,6 +25,7 @@ interface ServeFlags {
   readonly tokenFile?: string;
   readonly allowHost?: string[];
   readonly only?: string[];
+  readonly projection?: string[];
 }
 
 /** No flag takes the token itself, because every user of the machine can read a command line. */
@@ -42,7 +44,7 @@ const untilLost = (reader: Reader, signal: AbortSignal): Promise<string | undefi
     isStoreLost(error) ? error.message : aborted(signal).then(() => undefined),
   );
 
-export const serve: Handler<ServeFlags> = async (_args, flags) => {
+async function serveWith(flags: ServeFlags & OpenOptions, folds: readonly OwnFold[]): Promise<number | undefined> {
   const { host, allowHost: allowedHosts = [] } = flags;
   const options = { host, allowedHosts, token: tokenOf(flags), projections: chosenProjections(flags.only) };
   const interrupts = catchInterrupts();
@@ -53,6 +55,7 @@ export const serve: Handler<ServeFlags> = async (_args, flags) => {
       const server = await startServer(reader, {
         ...options,
         port,
+        folds,
         consoleFolder: CONSOLE_FOLDER,
         version: MANIFEST.version,
         say,
@@ -66,4 +69,7 @@ export const serve: Handler<ServeFlags> = async (_args, flags) => {
     });
   } while (!interrupts.signal.aborted);
   return interrupts.exitCode();
-};
+}
+
+export const serve: Handler<ServeFlags> = (_args, flags) =>
+  withOwnFolds(flags.projection ?? [], FOLD_THREAD, (folds) => serveWith(flags, folds));
