@@ -76,6 +76,7 @@ const KEPT = {
   PartWritten: ["text"],
   AttemptFailed: ["provider"],
   LimitChanged: ["provider"],
+  ReplicaChanged: ["host", "island", "units"],
   TargetStopped: ["target"],
   RunEnded: ["stoppedEarly.baseline", "stoppedEarly.comparisons.target"],
 };

@@ -267,6 +267,10 @@ function run(plan: object): Append[] {
       "run-eval",
       event("AttemptFailed", refusal),
       event("LimitChanged", { term: 1, provider: "example", limit: 1, perSecond: 2.5 }),
+      event("ReplicaChanged", {
+        ...{ term: 1, target: "hosted", replica: 1, task: "server", state: "released", preemptible: true, cases: 1 },
+        ...{ claim: "served", host: "node1", island: "node1-h100", units: ["0"] },
+      }),
     ],
     [
       "user",

@@ -19,6 +19,8 @@ export const LIMITS = {
   trials: 10_000,
   /** Of one target, through the axes that it follows. */
   variants: 1000,
+  /** Of one served target. */
+  replicas: 1000,
   /** Evals times targets times axis values: the lines of a summary. */
   results: 100_000,
   cases: 100_000_000,

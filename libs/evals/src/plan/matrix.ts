@@ -33,15 +33,20 @@ export interface PlannedCase {
   readonly seed: number | undefined;
 }
 
+/** What follows a target's name in a key, such as `[heat=0.7]`. */
+export function suffixOf(params: Variant["params"]): string {
+  const values = Object.entries(params).sort(([a], [b]) => compareText(a, b));
+  return values.length === 0 ? "" : `[${values.map(([name, value]) => `${name}=${value}`).join(",")}]`;
+}
+
 function variantsOf(axes: Axes): Variant[] {
   let combinations: [string, AxisValue][][] = [[]];
   for (const [name, values] of Object.entries(axes).sort(([a], [b]) => compareText(a, b))) {
     combinations = combinations.flatMap((chosen) => values.map((value): typeof chosen => [...chosen, [name, value]]));
   }
-  return combinations.map((chosen) => ({
-    params: Object.fromEntries(chosen),
-    suffix: chosen.length === 0 ? "" : `[${chosen.map(([name, value]) => `${name}=${value}`).join(",")}]`,
-  }));
+  return combinations
+    .map((chosen) => Object.fromEntries(chosen))
+    .map((params) => ({ params, suffix: suffixOf(params) }));
 }
 
 export const countVariants = (axes: Axes): number =>

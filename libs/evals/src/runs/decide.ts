@@ -60,6 +60,9 @@ export const noteFailedAttempt = (term: number, attempt: Details<"AttemptFailed"
 export const changeLimit = (term: number, limit: Details<"LimitChanged">): RunCommand =>
   inSession(term, () => E.right([{ type: "LimitChanged", data: { term, ...limit } }]));
 
+export const changeReplica = (term: number, replica: Details<"ReplicaChanged">): RunCommand =>
+  inSession(term, () => E.right([{ type: "ReplicaChanged", data: { term, ...replica } }]));
+
 interface TargetStop {
   readonly target: string;
   readonly reason: string;

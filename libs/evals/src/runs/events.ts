@@ -55,6 +55,23 @@ export const CaseRecord = struct(
 );
 export type CaseRecord = t.TypeOf<typeof CaseRecord>;
 
+const replica = {
+  /** With its values of the axes that it follows, as in a case's key. */
+  target: CaseKey,
+  /** From 1, for each target in each session. */
+  replica: PositiveCount,
+  task: Id,
+  state: oneOf("waiting", "starting", "ready", "released", "preempted", "failed"),
+  preemptible: t.boolean,
+  /** Those that it has served so far. */
+  cases: Count,
+};
+const placed = { claim: Id, host: t.string, island: t.string, units: Strings, reason: ContentText };
+
+/** One server of a `serve` target, which has a task and a claim of its own. */
+export const Replica = struct(replica, placed);
+export type Replica = t.TypeOf<typeof Replica>;
+
 /** The term of the run's task. An event under an old term is refused, so a replaced owner must stop. */
 const owned = { term: PositiveCount };
 
@@ -100,6 +117,7 @@ export const runEvents = {
     message: ContentText,
   }),
   LimitChanged: struct({ ...owned, provider: t.string, limit: PositiveCount }, { perSecond: Amount }),
+  ReplicaChanged: since(2, struct({ ...owned, ...replica }, placed)),
   /** The cases of a skipped target count as skipped. Those of a stopped one stay pending. */
   TargetStopped: t.type({ ...owned, target: t.string, skipped: t.boolean, reason: ContentText }),
   /** `reason` says why it ended early. */

@@ -98,6 +98,7 @@ function evolve(run: Run, event: Recorded<RunEvent>): Next {
     }
     case "AttemptFailed":
     case "LimitChanged":
+    case "ReplicaChanged":
       return E.right(run);
   }
 }

@@ -37,13 +37,19 @@ export const changesIn = (pinned: Callees, current: Callees): Change[] =>
     }),
   );
 
+/** The number of its servers is neutral too. */
+const withReplicasOf = (spec: TargetSpec, other: TargetSpec): TargetSpec =>
+  spec.kind === "api" && spec.serve && other.kind === "api"
+    ? { ...spec, serve: { ...spec.serve, replicas: other.serve?.replicas } }
+    : spec;
+
 export const altersAnswers = ({ before, after }: Change): boolean =>
-  !isSame(partOf(before, false), partOf(after, false));
+  !isSame(partOf(withReplicasOf(before, after), false), partOf(after, false));
 
 /** What a target or judge that already has results can still take of a change. */
 const neutralPartOf = (change: Change): Change => ({
   ...change,
-  after: { ...partOf(change.before, false), ...partOf(change.after, true) } as TargetSpec,
+  after: { ...partOf(withReplicasOf(change.before, change.after), false), ...partOf(change.after, true) } as TargetSpec,
 });
 
 /** Whether the record holds a result that the target or judge gave under its earlier settings. */

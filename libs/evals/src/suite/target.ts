@@ -1,4 +1,4 @@
-import { Amount, Needs, oneOf, Strings, since, struct } from "@tenure/contracts";
+import { Amount, Needs, oneOf, PositiveCount, Strings, since, struct } from "@tenure/contracts";
 import * as t from "io-ts";
 import { Tool } from "../calls/call.ts";
 import { AxisValue, Fields } from "./values.ts";
@@ -10,14 +10,21 @@ export const Price = struct(
 );
 export type Price = t.TypeOf<typeof Price>;
 
+/** Those above `min` are pre-emptible. */
+export const Replicas = t.type({ min: PositiveCount, max: PositiveCount });
+export type Replicas = t.TypeOf<typeof Replicas>;
+
 /** A model server that Tenure starts under a claim, in the suite's folder. `{{port}}` in `command` is its port. */
-export const Serve = t.type({
-  needs: Needs,
-  command: Strings,
-  /** The path that answers 200 once the server is ready. */
-  ready: t.string,
-  readyTimeoutMs: Amount,
-});
+export const Serve = struct(
+  {
+    needs: Needs,
+    command: Strings,
+    /** The path that answers 200 once the server is ready. */
+    ready: t.string,
+    readyTimeoutMs: Amount,
+  },
+  { replicas: Replicas },
+);
 export type Serve = t.TypeOf<typeof Serve>;
 
 /** An export of a JavaScript file, whose path is absolute. */

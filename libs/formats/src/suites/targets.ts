@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Tool } from "@tenure/evals/calls";
-import type { ApiTarget, Serve, TargetSpec } from "@tenure/evals/suite";
+import type { ApiTarget, Replicas, Serve, TargetSpec } from "@tenure/evals/suite";
 import { isFields, namesIn } from "@tenure/evals/suite";
 import * as E from "fp-ts/lib/Either.js";
 import { NeedsFile } from "../documents/needs.ts";
@@ -18,6 +18,7 @@ import {
   listOf,
   mapping,
   Name,
+  Numeral,
   numeric,
   Quantity,
   type Read,
@@ -30,6 +31,7 @@ import {
   titled,
   word,
 } from "../documents/readers.ts";
+import { LIMITS } from "../limits.ts";
 
 const OPENAI = { baseUrl: "https://api.openai.com/v1", apiKeyEnv: "OPENAI_API_KEY" };
 const HOSTED = {
@@ -71,6 +73,21 @@ const BaseUrl = refine(Text, (typed) => {
     : E.right(baseUrl);
 });
 
+const ReplicaCount = numeric(
+  `a whole number from 1 to ${LIMITS.replicas}`,
+  (count) => Number.isInteger(count) && count >= 1 && count <= LIMITS.replicas,
+);
+
+const ReplicasFile: Reader<Replicas> = branch(
+  (input) => isFields(input) && !(input instanceof Numeral),
+  refine(mapping({ max: ReplicaCount }, { min: ReplicaCount }), ({ min = 1, max }) =>
+    min <= max
+      ? E.right({ min, max })
+      : E.left(`\`min\` is ${min}, which is above \`max\`. Lower it, or raise \`max\`.`),
+  ),
+  convert(ReplicaCount, (count) => ({ min: count, max: count })),
+);
+
 const ServeFile: Reader<Serve> = convert(
   mapping(
     { command: about(Command, "Starts the server. `{{port}}` is the port that it must listen on.") },
@@ -78,13 +95,18 @@ const ServeFile: Reader<Serve> = convert(
       needs: about(NeedsFile, "The units to claim for it."),
       ready: about(Text, "The path that answers 200 once the server is ready. Default: `/health`."),
       readyTimeout: about(Timeout, "How long it may take to be ready. Default: `10m`."),
+      replicas: about(
+        ReplicasFile,
+        "How many servers share the cases: a number, or `{ min, max }`. Those above `min` are pre-emptible. Default: 1.",
+      ),
     },
   ),
-  ({ command, needs = {}, ready = "/health", readyTimeout = READY_TIMEOUT_MS }) => ({
+  ({ command, needs = {}, ready = "/health", readyTimeout = READY_TIMEOUT_MS, replicas }) => ({
     needs,
     command: command.map((part) => part.replace(/\{\{\s*(port|host)\s*\}\}/g, "{{$1}}")),
     ready: ready.replace(/^\/?/, "/"),
     readyTimeoutMs: readyTimeout,
+    ...(replicas && { replicas }),
   }),
 );
 
@@ -168,6 +190,8 @@ function apiTarget({ timeout, idleTimeout, ...given }: Read<typeof ApiFile>): E.
       : HOSTED[given.api];
   const target = { ...defaults, ...given };
   if (!given.serve && target.baseUrl.includes("{{port}}")) return E.left("Only a target with `serve` has a {{port}}.");
+  if ((given.serve?.replicas?.max ?? 1) > 1 && !target.baseUrl.includes("{{port}}"))
+    return E.left("Each replica needs a port of its own. Write {{port}} in `command`, and in `baseUrl` too.");
   const provider = given.provider ?? (given.serve ? given.name : urlOf(target.baseUrl).host);
   return E.right(defined({ kind: "api", ...target, provider, timeoutMs: timeout, idleTimeoutMs: idleTimeout }));
 }

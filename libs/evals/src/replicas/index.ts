@@ -1,0 +1,3 @@
+export * from "./router.ts";
+export * from "./scaling.ts";
+export * from "./throughput.ts";
