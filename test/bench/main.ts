@@ -6,6 +6,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   throttling: () => import("./throttling.ts"),
   overload: async () => ({ benchmark: (await import("./throttling.ts")).overload }),
   evals: () => import("./evals.ts"),
+  streams: () => import("./streams.ts"),
   "large-answers": async () => ({ benchmark: (await import("./evals.ts")).largeAnswers }),
   parquet: () => import("./parquet.ts"),
   queue: () => import("./queue.ts"),

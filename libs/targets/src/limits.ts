@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { formatDuration } from "@tenure/contracts";
 import type { CallFailure } from "@tenure/evals/calls";
 
@@ -25,12 +24,22 @@ const timedOut = (timeoutMs: number): CallFailure => ({
   message: `No complete answer came within ${formatDuration(timeoutMs)}. If it needs longer, raise the timeout.`,
 });
 
+/** All calls of a run may share one signal, whose own list of listeners takes longer to change the longer it is. */
+const abortListeners = new WeakMap<EventTarget, Set<() => void>>();
+
+function tellListeners(this: EventTarget): void {
+  for (const listener of abortListeners.get(this) ?? []) listener();
+}
+
 /** Calls `listener` when the signal aborts, until the function that it returns is called. */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  // All calls of a run may share one signal, and Node warns of a leak at the eleventh listener.
-  setMaxListeners(0, signal);
-  signal.addEventListener("abort", listener);
-  return () => signal.removeEventListener("abort", listener);
+  const listeners = abortListeners.get(signal) ?? new Set();
+  abortListeners.set(signal, listeners.add(listener));
+  if (listeners.size === 1) signal.addEventListener("abort", tellListeners);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) signal.removeEventListener("abort", tellListeners);
+  };
 }
 
 /** Calls `stop` when the caller gives up or the time is over, until the function that it returns is called. */

@@ -6,9 +6,9 @@ import { createParser } from "eventsource-parser";
 import * as E from "fp-ts/lib/Either.js";
 import * as J from "fp-ts/lib/Json.js";
 import { LONGEST_RESPONSE, TOO_LARGE } from "../limits.ts";
-import type { BodyReader } from "./connection.ts";
 import type { Wire } from "./dialect.ts";
 import type { Draft } from "./draft.ts";
+import type { BodyReader } from "./exchange.ts";
 
 /** An error says what it has to say long before this. */
 const LONGEST_ERROR = 64 * 1024;
@@ -123,7 +123,8 @@ function streamReader(reading: Reading): BodyReader<Answer> {
     feed(text) {
       parser.feed(text);
       if (failure !== undefined) return "enough";
-      return draft.ended ? "complete" : "more";
+      if (draft.ended) return "complete";
+      return draft.size > 0 ? "streaming" : "more";
     },
     end(interruption) {
       // Some servers leave out the blank line after their last event.
