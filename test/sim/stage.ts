@@ -7,6 +7,9 @@ import { Host } from "./world/host.ts";
 import type { Process } from "./world/process.ts";
 import type { World } from "./world/world.ts";
 
+/** The workers are not root, so every job in a fleet runs as this account. */
+const WORKER_ACCOUNT = "service";
+
 const WORKER_RESTART_MS = 5000;
 
 /** What a workflow needs besides processes. Outputs are not kept. */
@@ -48,7 +51,9 @@ export class Stage {
     const { cluster, servers, administrator, isFleet } = this;
     await cluster.perform(servers[0], administrator, "init", async ({ log }) => {
       await log.found({ open: !isFleet });
-      if (isFleet) for (const { identity, name } of this.users) await execute(enrolKey(log, identity.key, { name }));
+      for (const { identity, name } of isFleet ? [administrator, ...this.users] : []) {
+        await execute(enrolKey(log, identity.key, { name, account: WORKER_ACCOUNT }));
+      }
     });
     for (const [index, name] of ["a", "b"].entries()) {
       const host = servers[index % servers.length];
@@ -61,7 +66,7 @@ export class Stage {
   }
 
   async enrolWorker(host: Host): Promise<Person> {
-    const worker = this.cluster.newPerson(host.id);
+    const worker = this.cluster.newPerson(WORKER_ACCOUNT);
     await this.cluster.perform(host, this.administrator, "key enrol", ({ log }) =>
       execute(enrolKey(log, worker.identity.key, { host: host.id })),
     );

@@ -50,13 +50,14 @@ function whyDistrusted({ key: own, trust }: WorkerState, key: string): string | 
 export const accountOf = (trust: Trust, key: string): string | undefined =>
   isOpen(trust) ? undefined : enrolmentAt(trust, key)?.account;
 
-/** Only root can change accounts. Any other worker runs jobs as itself, and they can read its key. */
+/** Only root can change accounts. Any other worker's jobs can read its key, so an administrator must have chosen that. */
 function whyNoAccount({ key: own, trust, process }: WorkerState, key: string): string | undefined {
   const account = accountOf(trust, key);
-  if (process.uid === ROOT) {
-    const remedy = `An administrator can run: tenure key enrol ${shortId(key)} --account NAME`;
-    return account || key === own ? undefined : `key ${shortId(key)} has no account. ${remedy}`;
+  if (!account && key !== own) {
+    const name = process.uid === ROOT ? "NAME" : process.user;
+    return `key ${shortId(key)} has no account. An administrator can run: tenure key enrol ${shortId(key)} --account ${name}`;
   }
+  if (process.uid === ROOT) return undefined;
   if (account && account !== process.user) return `the worker is not root, and so cannot run jobs as ${account}`;
   return key !== own && isAdministrator(trust, own) && !isAdministrator(trust, key)
     ? "the worker has an administrator's key, which a user's job could read"
