@@ -2,7 +2,7 @@ import { islandAggregate } from "@tenure/claims";
 import { type StoredRecord, streamName } from "@tenure/contracts";
 import { runAggregate } from "@tenure/evals/runs";
 import { type EventStore, parseEnvelope, rawStoreOf } from "@tenure/log";
-import { type ClaimRow, childrenOf, liveClaims, TABLES, tasksEverOf } from "@tenure/projections";
+import { type ClaimRow, childrenEverOf, liveClaims, TABLES } from "@tenure/projections";
 import { type FoundRun, findRun, latestRecords, type ReadContext } from "@tenure/queries";
 import { TRUST_STREAM } from "@tenure/trust";
 import { taskAggregate } from "@tenure/workflow";
@@ -40,7 +40,8 @@ async function claimsOf(context: ReadContext, { stream }: FoundRun): Promise<[Se
 async function supportOf(context: ReadContext, run: FoundRun): Promise<Append> {
   const store = rawStoreOf(context.log);
   const [claims, islands] = await claimsOf(context, run);
-  const tasks = [run.stream.id, ...childrenOf(tasksEverOf(context.state), run.stream.id, run.task).map(([id]) => id)];
+  const children = childrenEverOf(context.state, { id: run.stream.id, task: run.task });
+  const tasks = [run.stream.id, ...children.map(({ id }) => id)];
   const excerpts = await Promise.all([
     ...tasks.map((id) => taskExcerpt(appendsIn(store, streamName(taskAggregate, id)))),
     ...[...islands].map((id) => islandExcerpt(appendsIn(store, streamName(islandAggregate, id)), claims)),

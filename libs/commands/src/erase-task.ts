@@ -1,7 +1,7 @@
-import { type FoundTask, resolveTask, tasksEverOf } from "@tenure/projections";
+import { type FoundTask, resolveTask } from "@tenure/projections";
 import { copiesOf } from "@tenure/queries";
 import { authorAt } from "@tenure/trust";
-import { erase, mayManage, type Task } from "@tenure/workflow";
+import { erase, mayManage } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { pipe } from "fp-ts/lib/function.js";
 import * as TE from "fp-ts/lib/TaskEither.js";
@@ -21,14 +21,14 @@ export interface Erasure {
   readonly isGone: boolean;
 }
 
-async function eraseWithCopies(context: Context, tasks: [string, Task][], head: FoundTask): Promise<Erasure> {
+async function eraseWithCopies(context: Context, head: FoundTask): Promise<Erasure> {
   const { log } = context;
-  const family = familyOf(tasks, head);
+  const family = familyOf(context, head);
   let isGone = await eraseFamily(context, family, "request");
   const [rescores, copies]: [string[], string[]] = [[], []];
   const author = authorAt(log.trust, log.key);
-  for (const copy of await copiesOf(context, tasks, family)) {
-    const members = familyOf(tasks, copy);
+  for (const copy of await copiesOf(context, family)) {
+    const members = familyOf(context, copy);
     const goesToo = copy.isRescore && author && mayManage(copy.task, author) && E.isRight(isErasable(context, members));
     if (goesToo) isGone = (await eraseFamily(context, members, "request")) && isGone;
     (goesToo ? rescores : copies).push(copy.id);
@@ -41,13 +41,9 @@ export const eraseTask = (context: Context, typed: string): Command<Erasure> =>
   pipe(
     lookUp(async () => {
       await context.state.catchUp();
-      return { head: resolveTask(context.state, context.log.key, typed), tasks: tasksEverOf(context.state) };
+      return resolveTask(context.state, context.log.key, typed);
     }),
-    TE.tapEither(({ head, tasks }) => isErasable(context, familyOf(tasks, head))),
-    TE.tap(({ head }) => transaction(() => changeTask(context, head.id, erase("request")))),
-    TE.flatMapTask(
-      ({ head, tasks }) =>
-        () =>
-          eraseWithCopies(context, tasks, head),
-    ),
+    TE.tapEither((head) => isErasable(context, familyOf(context, head))),
+    TE.tap((head) => transaction(() => changeTask(context, head.id, erase("request")))),
+    TE.flatMapTask((head) => () => eraseWithCopies(context, head)),
   );

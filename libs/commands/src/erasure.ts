@@ -1,17 +1,25 @@
 import type { Refusal } from "@tenure/contracts";
 import { accepted } from "@tenure/log";
-import { checkErasable, expiredTasks } from "@tenure/policy";
-import { descendantsOf, type FoundTask, liveClaims, policyOf, tasksEverOf } from "@tenure/projections";
+import { checkErasable, isExpired, retentionsOf } from "@tenure/policy";
+import {
+  childrenEverOf,
+  descendantsOf,
+  erasableBy,
+  type FoundTask,
+  liveClaims,
+  policyOf,
+  taskIn,
+} from "@tenure/projections";
 import { authorAt } from "@tenure/trust";
-import { type ErasureCause, erase, type Task, taskAggregate } from "@tenure/workflow";
+import { type ErasureCause, erase, taskAggregate } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { type Context, changeTask } from "./context.ts";
 
 // An erasure is signed first, and counts from then on. Whichever command comes next removes what a kill left behind.
 
-export const familyOf = (tasks: [string, Task][], head: FoundTask): FoundTask[] => [
+export const familyOf = ({ state }: Context, head: FoundTask): FoundTask[] => [
   head,
-  ...descendantsOf(tasks, head),
+  ...descendantsOf(state, head, childrenEverOf),
 ];
 
 export const isErasable = ({ state }: Context, family: readonly FoundTask[]): E.Either<Refusal, void> =>
@@ -44,11 +52,10 @@ export async function finishErasures(context: Context, limit = Number.POSITIVE_I
   const ids = log.erasures.unfinished.slice(0, limit);
   if (ids.length === 0) return;
   await state.catchUp();
-  const tasks = tasksEverOf(state);
   for (const id of ids) {
     const task = await state.load(taskAggregate, id);
     if (task?.content !== "erased") continue;
-    for (const child of descendantsOf(tasks, { id, task })) {
+    for (const child of descendantsOf(state, { id, task }, childrenEverOf)) {
       // A plain user's key is refused for other people's tasks.
       const outcome = child.task.content === "erasable" && (await changeTask(context, child.id, erase("parent")));
       if (outcome && outcome.kind === "accepted") await removeContent(context, child.id, false);
@@ -62,15 +69,19 @@ export async function applyRetention(context: Context, limit = Number.POSITIVE_I
   const { log, state, clock } = context;
   await state.catchUp();
   const author = authorAt(log.trust, log.key);
-  const tasks = tasksEverOf(state);
-  const byId = new Map(tasks);
+  if (!author) return [];
+  const retention = { policy: policyOf(state), now: clock.now(), author };
   const erased: string[] = [];
-  for (const id of author ? expiredTasks(tasks, { policy: policyOf(state), now: clock.now(), author }) : []) {
-    if (erased.length >= limit) break;
-    const family = familyOf(tasks, { id, task: byId.get(id) as Task });
-    if (E.isLeft(isErasable(context, family))) continue;
-    await eraseFamily(context, family, "retention");
-    erased.push(id);
+  for (const { keep, user } of retentionsOf(retention.policy)) {
+    for (const found of erasableBy(state, retention.now - keep, user)) {
+      if (erased.length >= limit) return erased;
+      const { parent } = found.task.spec;
+      if (!isExpired(found.task, parent === undefined ? undefined : taskIn(state, parent), retention)) continue;
+      const family = familyOf(context, found);
+      if (E.isLeft(isErasable(context, family))) continue;
+      await eraseFamily(context, family, "retention");
+      erased.push(found.id);
+    }
   }
   return erased;
 }

@@ -1,6 +1,6 @@
 import { changeTimeLimit } from "@tenure/claims";
 import { hashOf } from "@tenure/log";
-import { descendantsOf, type FoundTask, liveClaims, liveTasks, tasksOf } from "@tenure/projections";
+import { descendantsOf, type FoundTask, LISTS, liveClaims, tasksOn } from "@tenure/projections";
 import { findTask, withMasks } from "@tenure/queries";
 import {
   cancel,
@@ -53,7 +53,9 @@ export const retryDependants =
   (context: Context, { id, task }: FoundTask): Command<FoundTask[]> =>
   async () => {
     const retried: FoundTask[] = [];
-    for (const [other, { term }] of task.status === "Blocked" ? [] : failedDependantsOf(id, tasksOf(context.state))) {
+    const after = (first: string): [string, Task][] =>
+      Array.from(tasksOn(context.state, LISTS.after(first)), (found) => [found.id, found.task]);
+    for (const [other, { term }] of task.status === "Blocked" ? [] : failedDependantsOf(id, after)) {
       // Another person's task is refused, and stays Failed until they retry it.
       const result = await updateTask(context, other, retry(undefined, term))();
       if (E.isRight(result)) retried.push(result.right);
@@ -82,7 +84,7 @@ const amendClaims = (context: Context, id: string, { timeLimitMs }: TaskChanges)
 
 const amendDescendants = (context: Context, parent: FoundTask, { priority }: TaskChanges): Command<unknown> =>
   pipe(
-    priority === undefined ? [] : descendantsOf(liveTasks(context.state), parent),
+    priority === undefined ? [] : descendantsOf(context.state, parent).filter(({ task }) => !isFinal(task)),
     TE.traverseSeqArray(({ id }) =>
       updateTask(context, id, (task) => (task && isFinal(task) ? E.right([]) : update({ priority })(task))),
     ),
@@ -97,14 +99,14 @@ export const cancelTask = (context: Context, typed: string, reason?: string): Co
 /** Cancels every descendant that has not ended, and gives those. */
 export const cancelDescendants = (context: Context, parent: FoundTask, reason: string): Command<readonly FoundTask[]> =>
   pipe(
-    descendantsOf(tasksOf(context.state), parent).filter(({ task }) => !isFinal(task)),
+    descendantsOf(context.state, parent).filter(({ task }) => !isFinal(task)),
     TE.traverseSeqArray(({ id }) => updateTask(context, id, cancelIfLive(reason))),
   );
 
 /** Hides every descendant, children after their own children, and gives them in the order of their family. */
 export const deleteDescendants = (context: Context, parent: FoundTask): Command<readonly FoundTask[]> =>
   pipe(
-    descendantsOf(tasksOf(context.state), parent).toReversed(),
+    descendantsOf(context.state, parent).toReversed(),
     TE.traverseSeqArray(({ id }) => updateTask(context, id, remove)),
     TE.map((deleted) => deleted.toReversed()),
   );

@@ -11,8 +11,8 @@ export interface Row {
   readonly key: string;
   /** JSON. */
   readonly value: unknown;
-  /** If the value holds a task's content: what takes its place when that is erased. */
-  readonly content?: { readonly task: string; readonly remains: unknown };
+  /** If the key or the value may hold a task's content: what takes the row's place, if anything, when that is erased. */
+  readonly content?: { readonly task: string; readonly remains: Pick<Row, "key" | "value"> | undefined };
 }
 
 /** A read model that a view keeps, and snapshots, beside its streams. It is plain data, and `take` may change it in place. */
@@ -57,6 +57,10 @@ export interface PlacedRow extends Row {
 export interface RowQuery {
   readonly table: string;
   readonly keyPrefix?: string;
+  /** Part of the rest of the key. */
+  readonly containing?: string | undefined;
+  /** The last key of the page before. */
+  readonly after?: string | undefined;
   readonly limit?: number;
 }
 
@@ -70,6 +74,6 @@ export interface ReadModel {
   live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): Map<string, State>;
   /** The state of one stream, unless it is empty or at rest. */
   peek<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>, id: string): State | undefined;
-  /** The projection's rows, latest first. */
+  /** The projection's rows, in the order of their keys. */
   rows(query: RowQuery): PlacedRow[];
 }

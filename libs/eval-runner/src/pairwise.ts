@@ -1,6 +1,6 @@
 import { shortId, TenureError } from "@tenure/contracts";
 import { DEFAULT_RUBRIC, type Preference, pairwiseEval, preferenceOf } from "@tenure/evals/results";
-import { childrenOf, isPairwise, PAIRWISE_STEP, tasksOf } from "@tenure/projections";
+import { childrenOf, isPairwise, PAIRWISE_STEP } from "@tenure/projections";
 import { findRun, findRunWithContent, type Pairing, rowsOf } from "@tenure/queries";
 import type { Runtime } from "@tenure/runner";
 import type { RunOptions } from "./execution.ts";
@@ -30,13 +30,13 @@ export async function judgePairs(runtime: Runtime, sides: Pairing, options: Pair
   const asked = await pairwiseEval("pairwise", sides, rubric);
   if (asked.dataset.size === 0) throw new TenureError("input", "The two sides have no answered case in common.");
 
-  const earlier = childrenOf(tasksOf(runtime.state), parent, task).filter(([, child]) => isPairwise(child));
+  const earlier = childrenOf(runtime.state, { id: parent, task }).filter((child) => isPairwise(child.task));
   const { folder, concurrency } = source.suite;
   const suite = { name: `${plan.name}, judged in pairs`, folder, concurrency, evals: [asked], targets: [target] };
   const { run } = await runSuite(
     runtime,
     { ...suite, judges: [], axes: {}, trials: 1, threshold: 0 },
-    { ...options, parent, step: PAIRWISE_STEP, reuse: earlier.length > 0 ? earlier.map(([id]) => id) : undefined },
+    { ...options, parent, step: PAIRWISE_STEP, reuse: earlier.length > 0 ? earlier.map(({ id }) => id) : undefined },
   );
   return { run, judge, ...(await preferenceOf(rowsOf(runtime, await findRun(runtime, run)), asked.dataset.size)) };
 }

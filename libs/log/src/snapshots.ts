@@ -38,7 +38,7 @@ export interface SnapshotCache {
   load(name: string, at: Moment | undefined): Uint8Array | undefined;
   /** Saves both or neither. It declines if it no longer holds the rows up to `since`, which these continue. */
   save(name: string, snapshot: Snapshot, rows: readonly PlacedRow[], since: Position): boolean;
-  /** Each key's latest row up to `through`, latest first. */
+  /** Each key's latest row up to `through`, in the order of the keys. */
   rows(name: string, query: RowQuery, through: Position): PlacedRow[];
   forget(name: string): void;
   /** A cache that does not outlast its process needs none. */
@@ -112,6 +112,12 @@ export function revive<Saved>(bytes: Uint8Array): Saved | undefined {
   }
 }
 
+export const isAskedFor = ({ table, key }: Row, query: RowQuery): boolean =>
+  table === query.table &&
+  key.startsWith(query.keyPrefix ?? "") &&
+  key.includes(query.containing ?? "", query.keyPrefix?.length) &&
+  (query.after === undefined || key > query.after);
+
 /** A view's side of the cache: where to start from, and the rows that are not saved yet. */
 export class ViewSnapshots {
   private readonly name: string;
@@ -150,9 +156,10 @@ export class ViewSnapshots {
 
   erase(task: string): void {
     this.erased.add(task);
-    this.unsaved = this.unsaved.map((row) =>
-      row.content?.task === task ? { ...row, value: row.content.remains } : row,
-    );
+    this.unsaved = this.unsaved.flatMap((row) => {
+      if (row.content?.task !== task) return row;
+      return row.content.remains ? { ...row, ...row.content.remains } : [];
+    });
   }
 
   /** No snapshot is saved until this has succeeded, so that the next command meets the erasure again. */
@@ -172,11 +179,9 @@ export class ViewSnapshots {
   }
 
   rows(query: RowQuery): PlacedRow[] {
-    const recent = this.unsaved.filter((row) => row.table === query.table && row.key.startsWith(query.keyPrefix ?? ""));
+    const recent = this.unsaved.filter((row) => isAskedFor(row, query));
     const saved = this.savedThrough > 0 ? this.cache.rows(this.name, query, this.savedThrough) : [];
     const latest = new Map([...saved, ...recent].map((row) => [row.key, row]));
-    return [...latest.values()]
-      .sort((a, b) => b.position - a.position || (a.key < b.key ? -1 : 1))
-      .slice(0, query.limit);
+    return [...latest.values()].sort((a, b) => (a.key < b.key ? -1 : 1)).slice(0, query.limit);
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expiredTasks, retentionPeriodMs } from "./retention.ts";
+import { isExpired, retentionPeriodMs } from "./retention.ts";
 
 const policy = { everyone: { keep: 100 }, users: new Map([["bo", { keep: 1000 }]]) };
 const task = (changes = {}) => ({
@@ -11,7 +11,7 @@ const task = (changes = {}) => ({
   ...changes,
 });
 const expired = (tasks, author = { key: "root", role: "administrator" }) =>
-  expiredTasks(Object.entries(tasks), { policy, now: 100, author });
+  Object.keys(tasks).filter((id) => isExpired(tasks[id], tasks[tasks[id].spec.parent], { policy, now: 100, author }));
 
 test.each([
   ["has ended too recently", { since: 1 }],

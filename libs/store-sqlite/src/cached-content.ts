@@ -1,4 +1,4 @@
-import type { PlacedRow, Position } from "@tenure/contracts";
+import type { PlacedRow, Position, Row } from "@tenure/contracts";
 import { ANY_TASK } from "@tenure/log";
 import type { Connection } from "./connection.ts";
 
@@ -23,19 +23,22 @@ export function noteHolder(db: Connection, name: string, position: Position, tas
   db.sql("INSERT OR REPLACE INTO holders VALUES (?, ?, ?)").run(name, position, JSON.stringify(tasks));
 }
 
-/** Gives the JSON to save for a row, and keeps what is to replace that on an erasure. */
-export function valueToSave(db: Connection, name: string, { table, key, position, value, content }: PlacedRow): string {
-  const whole = JSON.stringify(value);
-  const remains = content ? JSON.stringify(content.remains) : whole;
-  if (!content || remains === whole || isErased(db, content.task)) return remains;
-  db.sql("INSERT OR REPLACE INTO remains VALUES (?, ?, ?, ?, ?, ?)").run(
-    content.task,
-    name,
-    table,
-    key,
-    position,
-    remains,
-  );
+interface SavedRow {
+  readonly key: string;
+  readonly json: string;
+}
+
+const asSaved = ({ key, value }: Pick<Row, "key" | "value">): SavedRow => ({ key, json: JSON.stringify(value) });
+
+/** Gives what to save for a row, and keeps what an erasure is to change. There, a row with no value is one to delete. */
+export function rowToSave(db: Connection, name: string, row: PlacedRow): SavedRow | undefined {
+  const { table, position, content } = row;
+  const [whole, remains] = [asSaved(row), content?.remains && asSaved(content.remains)];
+  if (!content || (remains?.key === whole.key && remains.json === whole.json)) return whole;
+  if (isErased(db, content.task)) return remains;
+  const change = db.sql("INSERT OR REPLACE INTO remains VALUES (?, ?, ?, ?, ?, ?)");
+  if (remains?.key !== whole.key) change.run(content.task, name, table, whole.key, position, null);
+  if (remains) change.run(content.task, name, table, remains.key, position, remains.json);
   return whole;
 }
 
@@ -48,7 +51,8 @@ export function eraseCached(db: Connection, tasks: readonly string[]): void {
     for (const statement of [
       `UPDATE snapshots SET bytes = x'' WHERE (name, position) IN (SELECT name, position FROM holders WHERE ${HOLDS_ONE_OF})`,
       `DELETE FROM holders WHERE ${HOLDS_ONE_OF}`,
-      `INSERT OR REPLACE INTO facts SELECT name, kind, key, position, value FROM remains WHERE ${listed}`,
+      `DELETE FROM facts WHERE (name, kind, key, position) IN (SELECT name, kind, key, position FROM remains WHERE ${listed})`,
+      `INSERT OR REPLACE INTO facts SELECT name, kind, key, position, value FROM remains WHERE ${listed} AND value NOT NULL`,
       `DELETE FROM remains WHERE ${listed}`,
       `INSERT OR IGNORE INTO erased SELECT value, false FROM json_each(?1) WHERE value != '${ANY_TASK}'`,
     ]) {

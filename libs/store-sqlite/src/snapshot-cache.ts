@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import type { PlacedRow } from "@tenure/contracts";
 import { type Position, TenureError } from "@tenure/contracts";
 import type { SnapshotCache } from "@tenure/log";
-import { CONTENT_TABLES, eraseCached, isErased, noteHolder, valueToSave } from "./cached-content.ts";
+import { CONTENT_TABLES, eraseCached, isErased, noteHolder, rowToSave } from "./cached-content.ts";
 import { Connection, faultOf } from "./connection.ts";
 import { createFile } from "./schema.ts";
 
@@ -88,7 +88,10 @@ export function openSnapshotCache(path: string): SnapshotCache {
           // A process that has yet to read an erasure must not bring the content back.
           if (latest < since || tasks.some((task) => isErased(db, task))) return false;
           const insertRow = db.sql("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)");
-          for (const row of rows) insertRow.run(name, row.table, row.key, row.position, valueToSave(db, name, row));
+          for (const row of rows) {
+            const saved = rowToSave(db, name, row);
+            if (saved) insertRow.run(name, row.table, saved.key, row.position, saved.json);
+          }
           if (position > latest) {
             const passing = "SELECT position FROM snapshots WHERE name = ?1 AND NOT milestone";
             db.sql(`DELETE FROM holders WHERE name = ?1 AND position IN (${passing})`).run(name);
@@ -104,13 +107,14 @@ export function openSnapshotCache(path: string): SnapshotCache {
         }),
       ) ?? false,
 
-    rows(name, { table, keyPrefix = "", limit = -1 }, through): PlacedRow[] {
+    rows(name, { table, keyPrefix = "", containing = "", after = "", limit = -1 }, through): PlacedRow[] {
       const found = using((db): PlacedRow[] | undefined => {
         const rows = db
           .sql(`SELECT key, max(position) AS position, value FROM facts
-                WHERE name = ?1 AND kind = ?2 AND key >= ?3 AND key < ?3 || x'ff' AND position <= ?4
-                GROUP BY key ORDER BY position DESC, key LIMIT ?5`)
-          .all(name, table, keyPrefix, through, limit);
+                WHERE name = ?1 AND kind = ?2 AND key >= max(?3, ?4) AND key < ?3 || x'ff' AND key != ?4
+                  AND instr(substr(key, length(?3) + 1), ?5) AND position <= ?6
+                GROUP BY key ORDER BY key LIMIT ?7`)
+          .all(name, table, keyPrefix, after, containing, through, limit);
         if (latestOf(db, name) < through) return undefined;
         return rows.map(({ key, position, value }) => ({ table, key, position, value: JSON.parse(value) }));
       });

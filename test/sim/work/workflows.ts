@@ -37,7 +37,9 @@ export function meddle(stage: Stage, person = stage.world.chance.pick(stage.user
     const tasks =
       deed === "cancel"
         ? liveTasks(drivers.state)
-        : tasksOf(drivers.state).filter(([, { spec }]) => spec.name === "workflow");
+        : Array.from(tasksOf(drivers.state), ({ id, task }) => [id, task] as const).filter(
+            ([, { spec }]) => spec.name === "workflow",
+          );
     const [task] = chance.pick(tasks.filter(([, { submitter }]) => submitter.name === person.name)) ?? [];
     if (!task) return;
     if (deed === "cancel") await cancelAndStop(drivers, task);

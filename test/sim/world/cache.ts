@@ -1,5 +1,5 @@
 import type { PlacedRow } from "@tenure/contracts";
-import type { Snapshot, SnapshotCache } from "@tenure/log";
+import { isAskedFor, type Snapshot, type SnapshotCache } from "@tenure/log";
 
 /** One user's snapshots, which outlive each of their processes. */
 export function memoryCache(): SnapshotCache {
@@ -19,11 +19,9 @@ export function memoryCache(): SnapshotCache {
       projections.set(name, kept);
       return true;
     },
-    rows(name, { table, keyPrefix = "" }, through) {
+    rows(name, query, through) {
       const rows = projections.get(name)?.rows ?? [];
-      const wanted = rows.filter(
-        (row) => row.table === table && row.key.startsWith(keyPrefix) && row.position <= through,
-      );
+      const wanted = rows.filter((row) => isAskedFor(row, query) && row.position <= through);
       return [...new Map(wanted.map((row) => [row.key, row])).values()];
     },
     forget: (name) => void projections.delete(name),

@@ -1,14 +1,11 @@
 import { mayReadOutput } from "@tenure/policy";
-import { resolveTask, TaskDetail, TaskList, type TaskRow } from "@tenure/projections";
+import { resolveTask, TaskDetail, TaskList } from "@tenure/projections";
 import { fleetAt, OutputTail, outputTail, readingAt, taskDetail, tasks } from "@tenure/queries";
 import { TASK_STATUSES } from "@tenure/workflow";
 import { HttpError } from "../failures.ts";
 import { choice, count, idOf, route, text } from "../route.ts";
 
 const id = idOf("task");
-
-const mentions = ({ task, name, user }: TaskRow, search: string): boolean =>
-  `${task} ${name} ${user}`.toLowerCase().includes(search.trim().toLowerCase());
 
 export const TASK_ROUTES = {
   "/api/tasks": route({
@@ -17,16 +14,17 @@ export const TASK_ROUTES = {
     parameters: {
       status: choice("Only tasks in this state.", TASK_STATUSES),
       search: text("Only tasks whose id, name or user holds this, in any letter case."),
+      topLevel: choice("Whether to leave out the items of sweeps.", ["true", "false"]),
       offset: count("How many to pass over."),
       limit: count("How many to give. By default, all."),
     },
     answer: TaskList,
-    async ask(context, { at, status, search = "", offset, limit }) {
-      const chosen = (await tasks(context, at)).filter(
-        (row) => row.status === (status ?? row.status) && mentions(row, search),
-      );
-      return chosen.slice(offset).slice(0, limit);
-    },
+    ask: (context, { status, topLevel, ...query }) =>
+      tasks(context, {
+        ...query,
+        statuses: status && [status],
+        levels: topLevel === "true" ? ["top", "child"] : undefined,
+      }),
   }),
   "/api/tasks/{id}": route({
     summary: "One task, with its steps, attempts and rewinds",

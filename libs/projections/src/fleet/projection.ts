@@ -1,7 +1,8 @@
 import { claimOn, hostAggregate, islandAggregate, jobAggregate } from "@tenure/claims";
 import { type Accepted, idOf, isAcceptedBy, type Position, type Projection, type Row } from "@tenure/contracts";
 import { policyAggregate, revealedSince } from "@tenure/policy";
-import { isFinal, type Task, taskAggregate, withoutContent } from "@tenure/workflow";
+import { taskAggregate } from "@tenure/workflow";
+import { TASK_TABLES, taskRows } from "../tasks/lists.ts";
 
 /** A row of the table `claims`, by claim id. */
 export interface ClaimRow {
@@ -11,20 +12,13 @@ export interface ClaimRow {
 }
 
 export const TABLES = {
+  ...TASK_TABLES,
   claims: "claims",
-  /** By task id, the `Task` as it was when it last came to rest. */
-  tasks: "tasks",
   /** By task id. Only the row's position matters, which is where a claim of that task last ended. */
   claimEnds: "claim-ends",
   /** By `CLAIM/POSITION` of an event that reveals an earlier stranding, from when at the earliest. */
   revelations: "revelations",
-  latestRuns: "latest-runs",
 } as const;
-
-export const PAIRWISE_STEP = "pairwise";
-
-/** A run in which a judge compares two others' responses. It is never what a user means by `last`. */
-export const isPairwise = ({ spec }: Task): boolean => spec.kind === "eval" && spec.steps[0]?.name === PAIRWISE_STEP;
 
 /** What has ended leaves memory, and is found again through these rows. */
 function rows(append: Accepted): Row[] {
@@ -44,22 +38,13 @@ function rows(append: Accepted): Row[] {
       ]);
     return [...revelations, ...endings];
   }
-  if (!isAcceptedBy(taskAggregate, append) || !append.after) return [];
-  const task = append.after;
-  const content =
-    isFinal(task) && task.content === "erasable" ? { task: id, remains: withoutContent(task) } : undefined;
-  return [
-    ...(isFinal(task) ? [{ table: TABLES.tasks, key: id, value: task, content }] : []),
-    ...(!append.before && task.spec.kind === "eval" && !isPairwise(task)
-      ? [{ table: TABLES.latestRuns, key: task.submitter.key, value: id }]
-      : []),
-  ];
+  return isAcceptedBy(taskAggregate, append) && append.after ? taskRows(id, append.after) : [];
 }
 
 /** Everything that claims depend on. It leaves out runs, so that it never wades through case outcomes. */
 export const fleetProjection: Projection = {
   name: "fleet",
-  version: 4,
+  version: 5,
   aggregates: [hostAggregate, islandAggregate, taskAggregate, jobAggregate, policyAggregate],
   guarded: [islandAggregate],
   snapshotEvery: 256,

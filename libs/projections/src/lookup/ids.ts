@@ -3,8 +3,9 @@ import type { ReadModel } from "@tenure/contracts";
 import { type Position, printable, TenureError } from "@tenure/contracts";
 import { isFinal, type Task } from "@tenure/workflow";
 import { liveClaims } from "../fleet/live.ts";
-import { type ClaimRow, isPairwise, TABLES } from "../fleet/projection.ts";
-import { tasksEverOf, tasksOf } from "../tasks/families.ts";
+import { type ClaimRow, TABLES } from "../fleet/projection.ts";
+import { take, tasksOn, tasksWithPrefix } from "../tasks/find.ts";
+import { isPairwise, LISTS } from "../tasks/lists.ts";
 
 /** Something that a user can name. A run is a task of kind `eval`. */
 export type Subject =
@@ -16,16 +17,19 @@ export type Subject =
 /** Nothing has the id that was typed. */
 export class UnknownId extends TenureError {}
 
+/** Of the things that an ambiguous prefix could mean. */
+const MOST_NAMED = 5;
+
 const named = (ids: Iterable<string>, prefix: string): string[] => [...ids].filter((id) => id.startsWith(prefix));
 
 const FINDERS: { readonly [Kind in Subject["kind"]]: (view: ReadModel, prefix: string) => Subject[] } = {
-  task: (view, prefix) => tasksEverOf(view, prefix).map(([id, task]) => ({ kind: "task", id, task })),
+  task: (view, prefix) => tasksWithPrefix(view, prefix, MOST_NAMED).map((found) => ({ kind: "task", ...found })),
   claim: (view, prefix) => [
     ...liveClaims(view)
       .filter(({ claim }) => claim.claim.startsWith(prefix))
       .map(({ island, claim }): Subject => ({ kind: "claim", id: claim.claim, island, position: claim.position })),
     ...view
-      .rows({ table: TABLES.claims, keyPrefix: prefix })
+      .rows({ table: TABLES.claims, keyPrefix: prefix, limit: MOST_NAMED })
       .map(({ key, value }): Subject => ({ kind: "claim", id: key, ...(value as ClaimRow) })),
   ],
   island: (view, prefix) => named(view.live(islandAggregate).keys(), prefix).map((id) => ({ kind: "island", id })),
@@ -34,13 +38,9 @@ const FINDERS: { readonly [Kind in Subject["kind"]]: (view: ReadModel, prefix: s
 
 const LISTED_BY = { task: "tasks", claim: "status", island: "status", host: "status" } as const;
 
-/** Only once the latest has been deleted is every task read. */
 function latestRunOf(view: ReadModel, key: string): string | undefined {
-  const [latest] = view.rows({ table: TABLES.latestRuns, keyPrefix: key });
-  if (latest === undefined) return undefined;
-  const isOwnRun = ([, task]: [string, Task]): boolean =>
-    task.spec.kind === "eval" && !isPairwise(task) && task.submitter.key === key;
-  return (tasksOf(view, latest.value as string)[0] ?? tasksOf(view).find(isOwnRun))?.[0];
+  for (const { id, task } of tasksOn(view, LISTS.runsOf(key))) if (!isPairwise(task)) return id;
+  return undefined;
 }
 
 /** Finds the one thing of these kinds whose id is `typed` or starts with it. `last` is the latest run of `key`. */
@@ -56,7 +56,7 @@ export function resolveId<Kind extends Subject["kind"]>(
   if (subject) return subject as Extract<Subject, { kind: Kind }>;
 
   if (found.length > 1) {
-    const some = found.slice(0, 5).map(({ kind, id }) => `${kind} ${id}`);
+    const some = found.slice(0, MOST_NAMED).map(({ kind, id }) => `${kind} ${id}`);
     throw new TenureError("input", `"${typed}" could be ${some.join(" or ")}. Type more of the id.`);
   }
   if (typed === "last") throw new UnknownId("input", "You have no runs yet. Start one with `tenure eval SUITE`.");
@@ -75,27 +75,20 @@ export function resolveClaim(view: ReadModel, key: string, typed: string): Extra
 
 /** As `resolveId`, but `last` may be a workflow too, and a name stands for the latest workflow or command of `key` that has it. */
 export function resolveTask(view: ReadModel, key: string, typed: string): Extract<Subject, { kind: "task" }> {
-  const id = typed === "last" ? latestStartedBy(view, key) : workflowNamed(view, key, typed);
+  const id = typed === "last" ? latestStartedBy(view, key) : latestOn(view, LISTS.named(key, typed));
   return resolveId(view, key, id ?? typed, ["task"]);
 }
 
-/** The run of a workflow's eval step is later than the workflow, and yet is not what its user started. */
+const latestOn = (view: ReadModel, list: string): string | undefined => take(tasksOn(view, list), 1)[0]?.id;
+
 function latestStartedBy(view: ReadModel, key: string): string {
-  const isOwn = ([, { spec, submitter, detached }]: [string, Task]): boolean =>
-    (detached || ["workflow", "eval"].includes(spec.kind)) && spec.parent === undefined && submitter.key === key;
-  const [id] = tasksOf(view).find(isOwn) ?? [];
+  const id = latestOn(view, LISTS.started(key));
   if (id === undefined)
     throw new UnknownId("input", "You have no workflow or run yet. `tenure tasks` lists other tasks.");
   return id;
 }
 
-function workflowNamed(view: ReadModel, key: string, name: string): string | undefined {
-  const isNamed = ([, { spec, submitter }]: [string, Task]): boolean =>
-    ["workflow", "command"].includes(spec.kind) && spec.name === name && submitter.key === key;
-  return tasksOf(view).find(isNamed)?.[0];
-}
-
-/** As `resolveTask`, for more kinds. Ids go first, because a search by name reads every task. */
+/** As `resolveTask`, for more kinds. Here an id goes before a name. */
 export function resolveIdOrName<Kind extends Subject["kind"]>(
   view: ReadModel,
   key: string,
@@ -106,7 +99,7 @@ export function resolveIdOrName<Kind extends Subject["kind"]>(
   try {
     return resolveId(view, key, typed, kinds);
   } catch (error) {
-    const named = error instanceof UnknownId ? workflowNamed(view, key, typed) : undefined;
+    const named = error instanceof UnknownId ? latestOn(view, LISTS.named(key, typed)) : undefined;
     if (named === undefined) throw error;
     return resolveId(view, key, named, kinds);
   }

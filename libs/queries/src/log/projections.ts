@@ -1,6 +1,6 @@
 import type { Projection } from "@tenure/contracts";
 import type { View } from "@tenure/log";
-import { fleetProjection, journalProjection, tasksOf } from "@tenure/projections";
+import { fleetProjection, journalProjection, LISTS, tasksOn } from "@tenure/projections";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
 import { runProjection } from "../runs/stream.ts";
@@ -17,7 +17,7 @@ const PROJECTIONS = {
   fleet: { answers: "status, tasks, stranded, why, usage, the timeline", parts: () => [fleetProjection] },
   runs: {
     answers: "runs, their scores, cases and providers, comparisons",
-    parts: (fleet) => tasksOf(fleet).flatMap(([id, { spec }]) => (spec.kind === "eval" ? runProjection(id) : [])),
+    parts: (fleet) => Array.from(tasksOn(fleet, LISTS.runs()), ({ id }) => runProjection(id)),
   },
   log: { answers: "the event stream, the log's pages", parts: () => [journalProjection] },
 } as const satisfies Record<string, NamedProjection>;

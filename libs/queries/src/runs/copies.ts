@@ -1,6 +1,5 @@
 import { exchangesIn } from "@tenure/evals/runs";
-import type { FoundTask } from "@tenure/projections";
-import type { Task } from "@tenure/workflow";
+import { type FoundTask, LISTS, tasksEverOn } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { latestRecords } from "./cases.ts";
 import { RunReader } from "./stream.ts";
@@ -18,18 +17,19 @@ async function reusesFrom(context: ReadContext, stream: RunReader, sources: Read
   return false;
 }
 
-/** The runs that still hold text from one of `originals`, or from a rescore of one. `tasks` has the latest first. */
-export async function copiesOf(
-  context: ReadContext,
-  tasks: readonly [string, Task][],
-  originals: readonly FoundTask[],
-): Promise<Copy[]> {
+/** The runs that still hold text from one of `originals`, or from a rescore of one. */
+export async function copiesOf(context: ReadContext, originals: readonly FoundTask[]): Promise<Copy[]> {
   const runs = originals.filter(({ task }) => task.spec.kind === "eval");
   const first = Math.min(...runs.map(({ task }) => task.position));
   const sources = new Set(runs.map(({ id }) => id));
   const copies: Copy[] = [];
-  for (const [id, task] of tasks.toReversed()) {
-    if (task.spec.kind !== "eval" || task.position <= first || sources.has(id)) continue;
+  const later: FoundTask[] = [];
+  for (const run of tasksEverOn(context.state, [LISTS.runs()])) {
+    if (run.task.position <= first) break;
+    later.push(run);
+  }
+  for (const { id, task } of later.reverse()) {
+    if (sources.has(id)) continue;
     const stream = await RunReader.read(context, id);
     stream.view.save();
     const isRescore = sources.has(stream.run.plan?.source.rescores ?? "");

@@ -3,7 +3,7 @@ import { printable, shortId, TenureError } from "@tenure/contracts";
 import type { Plan } from "@tenure/evals/plan";
 import type { RunStatus } from "@tenure/evals/results";
 import { countsOf, type Run, whatIsLeft } from "@tenure/evals/runs";
-import { resolveId, tasksOf, UnknownId } from "@tenure/projections";
+import { resolveId, tasksWithPrefix, UnknownId } from "@tenure/projections";
 import { isFinal, type Task } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -47,7 +47,7 @@ export async function readRun(
 /** Finds a run by its id, a unique prefix of it, or `last`. */
 export async function findRun(context: ReadContext, typed: string, at?: Moment): Promise<FoundRun> {
   const view = await fleetAt(context, at);
-  if (typed !== "last" && tasksOf(view, typed.trim()).length === 0) {
+  if (typed !== "last" && tasksWithPrefix(view, typed.trim(), 2).every(({ task }) => task.deleted)) {
     throw new UnknownId(
       "input",
       `No run has an id that starts with "${printable(typed)}". \`tenure runs\` lists them.`,

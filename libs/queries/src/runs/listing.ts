@@ -3,7 +3,7 @@ import { Amount, Count, Id, Strings, struct } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import { Observed, RunStatus } from "@tenure/evals/results";
 import { countsOf } from "@tenure/evals/runs";
-import { tasksOf } from "@tenure/projections";
+import { LISTS, tasksOn } from "@tenure/projections";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -47,8 +47,8 @@ function listingOf({ stream: { id, run }, task, plan, status, observed, erased }
 
 /** The latest comes first. */
 export async function* runsOfCaller(context: ReadContext): AsyncGenerator<FoundRun> {
-  for (const [id, task] of tasksOf(await fleetAt(context, undefined))) {
-    const found = task.submitter.key === context.log.key ? await readRun(context, id, task) : undefined;
+  for (const { id, task } of tasksOn(await fleetAt(context, undefined), LISTS.runsOf(context.log.key))) {
+    const found = await readRun(context, id, task);
     if (found) yield found;
   }
 }
@@ -60,7 +60,7 @@ export async function listRuns(
   limit = Number.POSITIVE_INFINITY,
 ): Promise<RunListing[]> {
   const listings: RunListing[] = [];
-  for (const [id, task] of tasksOf(await fleetAt(context, at))) {
+  for (const { id, task } of tasksOn(await fleetAt(context, at), LISTS.runs())) {
     if (listings.length >= limit) break;
     const found = await readRun(context, id, task, at);
     if (found) listings.push(listingOf(found));

@@ -1,5 +1,5 @@
 import { type Moment, streamProjection } from "@tenure/contracts";
-import { childrenOf, resolveTask, stepsOf, type TaskDetail, taskHistoryOf, tasksOf } from "@tenure/projections";
+import { childrenOf, resolveTask, stepsOf, type TaskDetail, taskHistoryOf } from "@tenure/projections";
 import { taskAggregate } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -9,7 +9,7 @@ export async function taskDetail(context: ReadContext, typed: string, at?: Momen
   const view = await fleetAt(context, at);
   const { id, task } = resolveTask(view, context.log.key, typed);
   const chain = context.log.replay(streamProjection(taskAggregate, id));
-  const children = childrenOf(tasksOf(view), id, task);
+  const children = childrenOf(view, { id, task }).map((child) => [child.id, child.task] as const);
   return {
     ...observedRow(context, id, task, at),
     cwd: task.spec.cwd,

@@ -10,7 +10,7 @@ import {
 import { type OutputFiles, outputFiles, scoped } from "@tenure/host";
 import { StoreError, type View } from "@tenure/log";
 import { mayReadOutput, outputLabel } from "@tenure/policy";
-import { childrenOf, tasksOf } from "@tenure/projections";
+import { childrenOf } from "@tenure/projections";
 import { isSettled, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -161,10 +161,10 @@ export async function* readLogs(
   let shown = 0;
   for (;;) {
     const hasEnded = !reading.follow || reading.follow.aborted || isOver(context, state.peek(taskAggregate, id));
-    for (const [server, { spec }] of childrenOf(tasksOf(await fleetAt(context, reading.at)), id, task).slice(shown)) {
+    for (const server of childrenOf(await fleetAt(context, reading.at), { id, task }).slice(shown)) {
       shown++;
-      yield Buffer.from(`--- ${spec.name}\n`);
-      yield* readOutput(context, server, reading);
+      yield Buffer.from(`--- ${server.task.spec.name}\n`);
+      yield* readOutput(context, server.id, reading);
     }
     if (hasEnded) return;
     await clock.sleep(FOLLOW_MS, reading.follow);

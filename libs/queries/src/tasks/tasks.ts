@@ -1,5 +1,5 @@
 import type { Moment } from "@tenure/contracts";
-import { type TaskRow, taskRowOf, tasksOf } from "@tenure/projections";
+import { type TaskFilter, type TaskRow, take, taskRowOf, tasksOf } from "@tenure/projections";
 import type { Task } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -10,7 +10,17 @@ export function observedRow({ machine }: ReadContext, id: string, task: Task, at
   return { ...row, observed: { ownerGone: machine.presenceOf(task.owner.process) === "gone" } };
 }
 
-/** Every task that is not deleted, the latest submitted first. */
-export async function tasks(context: ReadContext, at?: Moment): Promise<TaskRow[]> {
-  return tasksOf(await fleetAt(context, at)).map(([id, task]) => observedRow(context, id, task, at));
+export interface TaskQuery extends TaskFilter {
+  readonly at?: Moment | undefined;
+  readonly offset?: number | undefined;
+  readonly limit?: number | undefined;
+}
+
+/** A page of the tasks that are not deleted, the latest submitted first. By default, all of them. */
+export async function tasks(
+  context: ReadContext,
+  { at, offset, limit, ...filter }: TaskQuery = {},
+): Promise<TaskRow[]> {
+  const page = take(tasksOf(await fleetAt(context, at), filter), limit, offset);
+  return page.map(({ id, task }) => observedRow(context, id, task, at));
 }

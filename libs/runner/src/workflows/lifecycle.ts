@@ -11,7 +11,7 @@ import {
 import { shortId, TenureError } from "@tenure/contracts";
 import type { OutputFiles } from "@tenure/host";
 import type { FoundTask } from "@tenure/projections";
-import { descendantsOf, resolveTask, tasksOf } from "@tenure/projections";
+import { descendantsOf, resolveTask } from "@tenure/projections";
 import { findTask } from "@tenure/queries";
 import { isOpen } from "@tenure/trust";
 import {
@@ -162,7 +162,7 @@ export async function deleteTask(context: WorkflowContext, typed: string, files?
   };
   // First of all, since on a full disk this is what makes room for the events.
   if (before.submitter.key === context.log.key)
-    removeOutput([{ id, task: before }, ...descendantsOf(tasksOf(context.state), { id, task: before })]);
+    removeOutput([{ id, task: before }, ...descendantsOf(context.state, { id, task: before })]);
   const ending = await stopFamily(context, await execute(updateTask(context, id, remove)), "its parent was deleted");
   const children = await execute(deleteDescendants(context, ending));
   removeOutput([ending, ...children]);

@@ -67,7 +67,7 @@ export function queriesOn(context: () => ReadContext): Queries {
     stranded: async ({ at } = {}) => stranded(context(), moment(at)),
     why: async (id, { at } = {}) => why(context(), id, moment(at)),
     usage: async ({ at, since } = {}) => usage(context(), { at: moment(at), since: moment(since) }),
-    tasks: async ({ at } = {}) => tasks(context(), moment(at)),
+    tasks: async ({ at } = {}) => tasks(context(), { at: moment(at) }),
     task: async (id, { at } = {}) => taskDetail(context(), id, moment(at)),
     runs: async ({ at } = {}) => listRuns(context(), moment(at)),
     report: async (run, { at } = {}) => summaryOf(context(), run, moment(at)),

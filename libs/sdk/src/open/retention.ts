@@ -13,7 +13,7 @@ export async function keepRetention(context: Context, home: string): Promise<voi
   await finishErasures(context, MOST_AT_ONCE);
   const periodMs = retentionPeriodMs(policyOf(context.state));
   if (periodMs === undefined) return;
-  // Applying the rule reads every task, so a file's time says when this user last did.
+  // Applying the rule also reads the expired tasks that this user may not erase, so a file's time says when this user last did.
   const stamp = join(home, "snapshots", `${hashOf(context.log.store.location).slice(0, 16)}.retention`);
   const ageMs = context.clock.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   if (Math.abs(ageMs) < periodMs || (await applyRetention(context, MOST_AT_ONCE)).length === MOST_AT_ONCE) return;

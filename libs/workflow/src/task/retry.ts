@@ -30,9 +30,12 @@ export const failureAfter = (id: string, predecessor: Task | undefined): string 
   `${comesAfter(id)}${predecessor?.status ?? "unknown"}`;
 
 /** The detached tasks that failed only because this one did, and those that failed because of them, in that order. */
-export function failedDependantsOf(id: string, among: readonly [id: string, task: Task][]): [id: string, task: Task][] {
-  return among
+export function failedDependantsOf(
+  id: string,
+  candidatesAfter: (id: string) => readonly [id: string, task: Task][],
+): [id: string, task: Task][] {
+  return candidatesAfter(id)
     .filter(([, { status, detached, spec }]) => status === "Failed" && detached && spec.after?.includes(id))
     .filter(([, { reason }]) => reason?.startsWith(comesAfter(id)))
-    .flatMap((dependant) => [dependant, ...failedDependantsOf(dependant[0], among)]);
+    .flatMap((dependant) => [dependant, ...failedDependantsOf(dependant[0], candidatesAfter)]);
 }

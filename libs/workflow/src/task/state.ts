@@ -96,7 +96,7 @@ export const lifecycleAfter = (results: readonly StepResult[]): Lifecycle => ({
   inDoubt: false,
 });
 
-export const isFinal = ({ status }: Task): boolean =>
+export const isFinal = ({ status }: Pick<Task, "status">): boolean =>
   status === "Done" || status === "Failed" || status === "Cancelled";
 
 /** Nothing more will happen to it until a person acts. */

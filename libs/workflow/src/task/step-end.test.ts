@@ -109,7 +109,7 @@ describe("a retry", () => {
       foreground: after("first", () => E.right([])),
       ownFault: after("first", detach, "exited with code 1"),
     });
-    expect(failedDependantsOf("first", among).map(([id]) => id)).toEqual(["second", "third"]);
+    expect(failedDependantsOf("first", () => among).map(([id]) => id)).toEqual(["second", "third"]);
   });
 });
 

@@ -2,6 +2,7 @@ import { updateTask } from "@tenure/commands";
 import { plural, printable, shortId, TenureError } from "@tenure/contracts";
 import { outputFiles } from "@tenure/host";
 import { type FoundTask, type TaskRow, taskRowOf } from "@tenure/projections";
+import { tasks } from "@tenure/queries";
 import { cancelAndStop, deleteTask, type Runtime, stopFamily, type TaskEnding } from "@tenure/runner";
 import { cancel as cancelWith, taskAggregate } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
@@ -10,7 +11,7 @@ import type { JsonFlag } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { print, printJson, say } from "../../shell/output.ts";
 import { withExisting } from "../../shell/session.ts";
-import { type SelectionFlags, selectTasks } from "./select.ts";
+import { filterOf, namedTasks, type SelectionFlags } from "./select.ts";
 
 const rowOf = ({ id, task, children }: TaskEnding): object => ({ ...taskRowOf(id, task), children });
 
@@ -64,12 +65,11 @@ export const cancel: Handler<CancelFlags> = (ids, flags) =>
     if (ids.length === 0 && !isFiltered) throw new TenureError("input", "Name some tasks, or pass --user or --state.");
     if (ids[0] !== undefined && ids.length === 1 && !isFiltered)
       return conclude("Cancelled", await cancelAndStop(runtime, ids[0], flags.reason), flags);
-    const rows = await selectTasks(runtime, ids, flags);
-    const isMeant = ({ task }: TaskRow): boolean => {
-      const live = runtime.state.peek(taskAggregate, task);
-      return !!live && live.spec.parent === undefined && (!!flags.user || live.submitter.key === runtime.log.key);
-    };
-    return cancelAll(runtime, ids.length > 0 ? rows : rows.filter(isMeant), flags);
+    if (ids.length > 0) return cancelAll(runtime, await namedTasks(runtime, ids, flags), flags);
+    const rows = await tasks(runtime, { ...filterOf(flags), levels: ["top"], hasEnded: false });
+    const isMeant = ({ task }: TaskRow): boolean =>
+      !!flags.user || runtime.state.peek(taskAggregate, task)?.submitter.key === runtime.log.key;
+    return cancelAll(runtime, rows.filter(isMeant), flags);
   });
 
 export const remove: Handler<JsonFlag> = ([task = ""], flags) =>

@@ -1,6 +1,6 @@
 import { type Moment, printable, TenureError } from "@tenure/contracts";
-import { resolveTask, type TaskRow } from "@tenure/projections";
-import { fleetAt, type ReadContext, tasks } from "@tenure/queries";
+import { resolveTask, type TaskFilter, type TaskRow } from "@tenure/projections";
+import { fleetAt, observedRow, type ReadContext } from "@tenure/queries";
 import { TASK_STATUSES, type TaskStatus } from "@tenure/workflow";
 
 export interface SelectionFlags {
@@ -24,18 +24,24 @@ function statusesNamed(state: string): readonly TaskStatus[] {
   );
 }
 
-/** The tasks that are named, or else all, less those that the flags rule out. */
-export async function selectTasks(
+export const filterOf = ({ user, state }: SelectionFlags): TaskFilter => ({
+  users: user,
+  statuses: state?.flatMap(statusesNamed),
+});
+
+/** The tasks that are named, less those that the flags rule out. The latest submitted comes first. */
+export async function namedTasks(
   context: ReadContext,
   typed: readonly string[],
-  { user: users, state }: SelectionFlags,
+  flags: SelectionFlags,
   at?: Moment,
 ): Promise<TaskRow[]> {
-  const statuses = state?.flatMap(statusesNamed);
+  const { users, statuses } = filterOf(flags);
   const fleet = await fleetAt(context, at);
-  const ids = new Set(typed.map((each) => resolveTask(fleet, context.log.key, each).id));
-  return (await tasks(context, at)).filter(
-    ({ task, user, status }) =>
-      (ids.size === 0 || ids.has(task)) && (users?.includes(user) ?? true) && (statuses?.includes(status) ?? true),
-  );
+  const found = typed.map((each) => resolveTask(fleet, context.log.key, each));
+  return [...new Map(found.map(({ id, task }) => [id, task]))]
+    .filter(([, task]) => !task.deleted)
+    .sort(([, a], [, b]) => b.position - a.position)
+    .map(([id, task]) => observedRow(context, id, task, at))
+    .filter(({ user, status }) => (users?.includes(user) ?? true) && (statuses?.includes(status) ?? true));
 }

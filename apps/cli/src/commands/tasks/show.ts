@@ -1,13 +1,13 @@
 import { formatUnits } from "@tenure/claims";
-import { formatCommand, formatDuration, plural, printable, shortId } from "@tenure/contracts";
+import { compareText, formatCommand, formatDuration, printable, shortId } from "@tenure/contracts";
 import type { Attempt, ItemRow, StepDetail, TaskDetail, TaskRow } from "@tenure/projections";
-import { realFolder, taskDetail } from "@tenure/queries";
+import { type ReadContext, realFolder, type TaskQuery, taskDetail, tasks } from "@tenure/queries";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { print, printJson } from "../../shell/output.ts";
 import { momentOf, withReader } from "../../shell/session.ts";
 import { type Cell, table } from "../../shell/table.ts";
-import { type SelectionFlags, selectTasks } from "./select.ts";
+import { filterOf, namedTasks, type SelectionFlags } from "./select.ts";
 import { nextMoves, standing } from "./wording.ts";
 
 const ENDED_SHOWN = 20;
@@ -141,14 +141,20 @@ interface TasksFlags extends QueryFlags, SelectionFlags {
   readonly limit?: number;
 }
 
-/** Children are shown with their parent's detail, unless they need a person. */
-function listing(rows: readonly TaskRow[], limit: number | undefined): string {
-  const listed = rows.filter(({ parent, status }) => parent === null || status === "Blocked");
-  const ended = listed.filter(({ status }) => ["Done", "Failed", "Cancelled"].includes(status));
-  const older = new Set(limit === undefined ? ended.slice(ENDED_SHOWN) : listed.slice(limit));
-  if (listed.length === 0) return "No tasks yet. Start one with `tenure submit WORKFLOW` or `tenure run -- COMMAND`.";
-  const more = older.size > 0 ? `\n\n${plural(older.size, "older task")} not shown. Raise --limit to see more.` : "";
-  return taskTable(listed.filter((row) => !older.has(row))) + more;
+/**
+ * Children are shown with their parent's detail, unless they need a person. With no limit, all that have not ended are
+ * shown.
+ */
+async function listing(reader: ReadContext, query: TaskQuery): Promise<{ rows: TaskRow[]; hasMore: boolean }> {
+  const { limit } = query;
+  const most = limit ?? ENDED_SHOWN;
+  const ended = await tasks(reader, { ...query, levels: ["top"], hasEnded: true, limit: most + 1 });
+  const live = await tasks(reader, { ...query, hasEnded: false, limit: undefined });
+  const rows = [
+    ...live.filter(({ parent, status }) => parent === null || status === "Blocked"),
+    ...ended.slice(0, most),
+  ].sort((a, b) => compareText(b.submittedAt, a.submittedAt));
+  return { rows: rows.slice(0, limit), hasMore: ended.length > most || rows.length > (limit ?? rows.length) };
 }
 
 export const showTasks: Handler<TasksFlags> = (ids, flags) =>
@@ -158,8 +164,20 @@ export const showTasks: Handler<TasksFlags> = (ids, flags) =>
       const detail = await taskDetail(reader, ids[0], at);
       return flags.json ? printJson(detail) : print(describe(detail));
     }
-    const rows = await selectTasks(reader, ids, flags, at);
-    if (flags.json) return printJson(rows.slice(0, flags.limit));
-    if (ids.length === 0 && (!isFiltered || rows.length > 0)) return print(listing(rows, flags.limit));
-    return print(rows.length > 0 ? taskTable(rows) : "No task matches.");
+    const query = { ...filterOf(flags), at, limit: flags.limit };
+    if (flags.json)
+      return printJson(
+        ids.length > 0 ? (await namedTasks(reader, ids, flags, at)).slice(0, flags.limit) : await tasks(reader, query),
+      );
+    const { rows, hasMore } =
+      ids.length > 0
+        ? { rows: await namedTasks(reader, ids, flags, at), hasMore: false }
+        : await listing(reader, query);
+    if (rows.length > 0)
+      return print(taskTable(rows) + (hasMore ? "\n\nOlder tasks are not shown. Raise --limit to see more." : ""));
+    return print(
+      isFiltered || ids.length > 0
+        ? "No task matches."
+        : "No tasks yet. Start one with `tenure submit WORKFLOW` or `tenure run -- COMMAND`.",
+    );
   });
