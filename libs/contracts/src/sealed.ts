@@ -15,6 +15,10 @@ export interface Sealer {
 /** How to mask the fields of these names, at any depth. `data` is left alone, with all that it holds. */
 export type Fields = Readonly<Record<string, "command" | "text" | "variables" | "data">>;
 
+type Kind = Fields[string];
+
+const Words = t.array(t.string);
+
 /** What masks have replaced, by the path of each field. */
 type Originals = Readonly<Record<string, unknown>>;
 
@@ -30,10 +34,23 @@ function mapFields<A>(value: A, replace: (field: unknown, name: string, path: st
   return Array.isArray(value) ? (entries.map(([, field]) => field) as A) : Object.fromEntries(entries);
 }
 
-function maskField(kind: Fields[string], field: unknown, known: readonly string[]): unknown {
+function fieldsIn(value: unknown, kindOf: (name: string) => Kind | undefined): [Kind, unknown][] {
+  const found: [Kind, unknown][] = [];
+  const visit = (inner: unknown): void => {
+    for (const [name, field] of isObject(inner) ? Object.entries(inner) : []) {
+      const kind = kindOf(name);
+      if (kind) found.push([kind, field]);
+      else visit(field);
+    }
+  };
+  visit(value);
+  return found;
+}
+
+function maskField(kind: Kind, field: unknown, known: readonly string[]): unknown {
   if (kind === "data") return field;
   if (typeof field === "string") return maskText(field, known);
-  if (kind === "command" && t.array(t.string).is(field)) return maskCommand(field, known);
+  if (kind === "command" && Words.is(field)) return maskCommand(field, known);
   return mapFields(field, (value, name) => {
     if (typeof value !== "string") return undefined;
     return kind === "variables" && isSecret(name, value) ? MASK : maskText(value, known);
@@ -55,23 +72,27 @@ interface Masking<A> {
 
 /** Masks the secrets in some fields of an event. One that a command or a variable shows is masked in the other fields too. */
 export function maskFields<A>(data: A, fields: Fields, given: readonly string[]): Masking<A> {
-  const kindOf = (name: string): Fields[string] | undefined => (Object.hasOwn(fields, name) ? fields[name] : undefined);
-  const known = new Set(given);
-  mapFields(data, (field, name) => {
-    const isCommand = kindOf(name) === "command" && t.array(t.string).is(field);
-    for (const secret of isCommand ? secretsInCommand(field) : []) known.add(secret);
-    if (kindOf(name) === "variables") for (const secret of secretsInVariables(field)) known.add(secret);
-    return kindOf(name) && field;
+  const kindOf = (name: string): Kind | undefined => (Object.hasOwn(fields, name) ? fields[name] : undefined);
+  const present = fieldsIn(data, kindOf);
+  const shownSecrets = present.flatMap(([kind, field]) => {
+    if (kind === "command" && Words.is(field)) return secretsInCommand(field);
+    return kind === "variables" ? secretsInVariables(field) : [];
   });
+  const known = [...new Set([...given, ...shownSecrets])];
+  const isChanged = (field: unknown, shown: unknown): boolean =>
+    shown !== field && JSON.stringify(shown) !== JSON.stringify(field);
+  // Every event comes through here, and few have anything to mask.
+  if (!present.some(([kind, field]) => isChanged(field, maskField(kind, field, known))))
+    return { masked: data, originals: {}, found: [] };
   const originals: Record<string, unknown> = {};
   const masked = mapFields(data, (field, name, path) => {
     const kind = kindOf(name);
-    const shown = kind && maskField(kind, field, [...known]);
-    if (kind && shown !== field && JSON.stringify(shown) !== JSON.stringify(field)) originals[path] = field;
+    const shown = kind && maskField(kind, field, known);
+    if (kind && isChanged(field, shown)) originals[path] = field;
     return shown;
   });
   const text = JSON.stringify(originals);
-  return { masked, originals, found: [...known].filter((secret) => holdsSecret(text, secret)) };
+  return { masked, originals, found: known.filter((secret) => holdsSecret(text, secret)) };
 }
 
 export const restoreFields = <A>(masked: A, originals: Originals): A =>

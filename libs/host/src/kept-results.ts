@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { KeptResults } from "@tenure/contracts";
 
@@ -25,7 +25,7 @@ export function keptResultsIn(folder: () => string): KeptResults {
   return {
     keep: (stream, result) => orElse(() => keep(stream, result), false),
     streams: () =>
-      orElse(() => readdirSync(folder()), []).flatMap((name) =>
+      orElse(() => (existsSync(folder()) ? readdirSync(folder()) : []), []).flatMap((name) =>
         name.endsWith(SUFFIX) ? name.slice(0, -SUFFIX.length) : [],
       ),
     read: (stream) => orElse(() => JSON.parse(readFileSync(pathOf(stream), "utf8")), undefined),

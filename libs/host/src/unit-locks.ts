@@ -136,9 +136,14 @@ export function unitLocks(machine: Machine, candidates: readonly string[] = FOLD
       }
     },
     remove(claim, kind) {
-      list();
+      const isMeant = (lock: UnitLock | "ended"): boolean =>
+        lock !== "ended" && lock.claim === claim && (!kind || lock.occupant.kind === kind);
+      // A claim's other locks, if it has any, name jobs that have ended. The next listing clears them away.
+      if (![...known.values()].some(isMeant)) list();
       for (const [path, lock] of known) {
-        if (lock !== "ended" && lock.claim === claim && (!kind || lock.occupant.kind === kind)) discard(path);
+        if (!isMeant(lock)) continue;
+        discard(path);
+        known.delete(path);
       }
     },
   };

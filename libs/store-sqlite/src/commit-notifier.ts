@@ -42,7 +42,6 @@ export class CommitNotifier {
   }
 
   close(): void {
-    this.notify();
     this.watcher?.close();
     if (this.file !== undefined) closeSync(this.file);
   }

@@ -44,24 +44,18 @@ function matching(prefixes: readonly string[] | undefined): { sql: string; args:
 export class EventsTable {
   constructor(private readonly db: Connection) {}
 
-  /** Only inside a transaction. */
-  append(stream: string, expected: number, records: readonly NewRecord[], now: number): AppendResult {
+  /** Only inside a transaction. It adds the records that are new to `stored`. */
+  append(stream: string, expected: number, records: readonly NewRecord[], stored: StoredRecord[]): AppendResult {
     const { last } = this.db.sql("SELECT coalesce(max(revision), -1) AS last FROM events WHERE stream = ?").get(stream);
     if (last !== expected) return this.repeated(stream, expected, records);
     const insert = this.db.sql("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+    const [category, now] = [categoryOf(stream), Date.now()];
     let position = 0;
     for (const [index, { id, type, recordedAt = now, signature, text }] of records.entries()) {
-      const row = [
-        categoryOf(stream),
-        stream,
-        expected + 1 + index,
-        id,
-        type,
-        recordedAt,
-        signature,
-        Buffer.from(text),
-      ];
-      position = Number(insert.run(...row).lastInsertRowid);
+      const revision = expected + 1 + index;
+      const row = insert.run(category, stream, revision, id, type, recordedAt, signature, Buffer.from(text));
+      position = Number(row.lastInsertRowid);
+      stored.push({ position, stream, revision, id, type, recordedAt, signature, text });
     }
     return { kind: "appended", position };
   }
@@ -85,9 +79,8 @@ export class EventsTable {
     );
   }
 
-  readAll({ after, prefixes, limit }: LogQuery & { readonly limit: number }): LogPage {
-    // Read before the records: whatever is committed in between is then given, or lies beyond `through`.
-    const head = this.head();
+  /** `head` must be read first: whatever is committed in between is then given, or lies beyond `through`. */
+  readAll({ after, prefixes, limit }: LogQuery & { readonly limit: number }, head: Position): LogPage {
     if (head <= after) return { records: [], end: true, through: after };
     const { sql, args } = matching(prefixes);
     const query = `SELECT ${COLUMNS} FROM events WHERE position IN (${sql} LIMIT ?) ORDER BY position`;
@@ -105,10 +98,6 @@ export class EventsTable {
   count(stream: string, through: number): number {
     return this.db.sql("SELECT count(*) AS count FROM events WHERE stream = ? AND revision <= ?").get(stream, through)
       .count;
-  }
-
-  head(): Position {
-    return this.db.sql("SELECT coalesce(max(position), 0) AS head FROM events").get().head;
   }
 
   /** No signature covers the column `category`, and yet it decides which readers see a record. */

@@ -14,12 +14,23 @@ export class HeadWatch {
 
   constructor(private readonly db: Connection) {}
 
-  /** Throws `StoreWentBack` from the moment that the log no longer continues from where it last ended. */
-  check(): void {
+  /** Where the log ended when it was last checked or written. */
+  get position(): number {
+    return this.known?.position ?? 0;
+  }
+
+  /** Gives where the log ends. Throws `StoreWentBack` from the moment that it no longer continues from where it did. */
+  check(): number {
     const head: Head | undefined = this.db.sql("SELECT position, id FROM events ORDER BY position DESC LIMIT 1").get();
     this.hasGoneBack ||= this.known !== undefined && head?.id !== this.known.id && !this.continues(this.known);
     if (this.hasGoneBack) throw new StoreWentBack();
     this.known = head;
+    return this.position;
+  }
+
+  /** Takes the last record of a commit that began with a `check`. */
+  moveTo({ position, id }: Head): void {
+    this.known = { position, id };
   }
 
   /** A row that was erased has later ones, and no other in its place. */

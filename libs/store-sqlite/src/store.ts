@@ -1,13 +1,14 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { categoryOf, messageOf, type NewRecord } from "@tenure/contracts";
+import { categoryOf, messageOf, type NewRecord, type Position, type StoredRecord } from "@tenure/contracts";
 import {
   type AppendResult,
   CONTENT_CATEGORY,
   type EventStore,
-  type LogQuery,
+  type LogPage,
   MAX_APPEND_BYTES,
+  type PageQuery,
   recordBytes,
   type StoreFailure,
   type StreamPage,
@@ -22,7 +23,9 @@ import { EventsTable } from "./events-table.ts";
 import { failureOf, whenFree } from "./failures.ts";
 import { OpenFiles, StoreLost } from "./files.ts";
 import { HeadWatch } from "./head-watch.ts";
+import { OwnRecords } from "./own-records.ts";
 import { openEventsFile } from "./schema.ts";
+import { Waits } from "./waits.ts";
 
 const attempt =
   <A>(path: string, work: () => Promise<A>): TaskEither<StoreFailure, A> =>
@@ -41,7 +44,8 @@ const DROPPED_AT_ONCE = 64;
 
 interface PendingWrite {
   readonly stream: string;
-  write(): AppendResult;
+  readonly expected: number;
+  readonly records: readonly NewRecord[];
 }
 
 export interface SqliteOptions {
@@ -66,6 +70,17 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
   const table = new EventsTable(connection);
   const head = new HeadWatch(connection);
   const notifier = new CommitNotifier(`${path}-wake`);
+  const own = new OwnRecords();
+  const waits = new Waits(notifier, {
+    head(thorough) {
+      if (thorough) files.check();
+      return head.check();
+    },
+    hasBeyond(query) {
+      const written = own.pageTo(head.position, { ...query, limit: Number.POSITIVE_INFINITY });
+      return written ? written.records.length > 0 : table.hasBeyond(query);
+    },
+  });
   let isClosed = false;
   let hasWritten = false;
   let group: { appends: PendingWrite[]; results: Promise<AppendResult[]> } | undefined;
@@ -75,15 +90,37 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
     if (!files.hasRival) E.tryCatch(() => connection.exec("PRAGMA wal_checkpoint(PASSIVE)"), messageOf);
   }
 
-  const read = <Page extends StreamPage>(page: () => Page): TaskEither<StoreFailure, Page> =>
+  const read = <Page extends StreamPage>(page: (head: Position) => Page): TaskEither<StoreFailure, Page> =>
     attempt(path, () =>
       readYielding(() => {
         if (isReader) files.check();
-        const given = page();
-        head.check();
+        const end = head.check();
+        const given = page(end);
+        // The next check must cover every record that was given.
+        if (given.records.some(({ position }) => position > end)) head.check();
         return given;
       }),
     );
+
+  function readAll(query: PageQuery): TaskEither<StoreFailure, LogPage> {
+    return async () => {
+      const { after, atLeast = 0 } = query;
+      const written = after < atLeast && atLeast <= head.position && own.pageTo(head.position, query);
+      return written ? E.right(written) : read((end) => table.readAll(query, end))();
+    };
+  }
+
+  function commit(appends: readonly PendingWrite[]): AppendResult[] {
+    const stored: StoredRecord[] = [];
+    const results = connection.transaction(() => {
+      head.check();
+      return appends.map(({ stream, expected, records }) => table.append(stream, expected, records, stored));
+    });
+    own.add(head.position, stored);
+    const last = stored.at(-1);
+    if (last) head.moveTo(last);
+    return results;
+  }
 
   /** Appends that are asked for in one turn of the event loop share a transaction, and so one wait for the disk. */
   async function commitGroup(appends: readonly PendingWrite[]): Promise<AppendResult[]> {
@@ -93,18 +130,10 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
     try {
       const results = await whenFree(() => {
         files.check();
-        const commit = (): AppendResult[] =>
-          connection.transaction(() => {
-            head.check();
-            return appends.map(({ write }) => write());
-          });
         // Content counts only once an event cites it, and that event's flush covers all that came before.
-        return isContent ? connection.withoutFlush(commit) : commit();
+        return isContent ? connection.withoutFlush(() => commit(appends)) : commit(appends);
       });
-      await whenFree(() => {
-        files.check();
-        head.check();
-      });
+      await whenFree(() => files.check());
       if (!isContent && results.some((result) => result.kind === "appended")) notifier.announceCommit();
       hasWritten = true;
       return results;
@@ -120,7 +149,7 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
     if (bytes > MAX_APPEND_BYTES) throw new Error("one append may hold at most 1 MiB");
     const appends = group?.appends ?? [];
     group ??= { appends, results: commitGroup(appends) };
-    const index = appends.push({ stream, write: () => table.append(stream, expected, records, Date.now()) }) - 1;
+    const index = appends.push({ stream, expected, records }) - 1;
     return (await group.results)[index] as AppendResult;
   }
 
@@ -129,39 +158,10 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
       files.check();
       return connection.withoutFlush(() => table.truncate(stream, before, DROPPED_AT_ONCE));
     }
+    own.restartAt(head.position);
     while ((await whenFree(dropSome)) === DROPPED_AT_ONCE) await nextTurn();
     await whenFree(() => connection.emptyLog());
     return { isGone: true };
-  }
-
-  function waitBeyond(query: LogQuery, signal: AbortSignal): Promise<void> {
-    return new Promise((done) => {
-      let { after } = query;
-      const isOver = (): boolean => {
-        try {
-          if (isClosed || signal.aborted) return true;
-          files.check();
-          head.check();
-          const end = table.head();
-          const found = end > after && table.hasBeyond({ ...query, after });
-          after = Math.max(after, end);
-          return found;
-        } catch {
-          // The read that follows will wait its turn, or say what is wrong.
-          return true;
-        }
-      };
-      const check = (): void => {
-        if (!isOver()) return;
-        stopListening();
-        signal.removeEventListener("abort", check);
-        done();
-      };
-      if (isClosed) return done();
-      const stopListening = notifier.listen(check);
-      signal.addEventListener("abort", check);
-      check();
-    });
   }
 
   return {
@@ -169,17 +169,17 @@ function storeOn(path: string, connection: Connection, isReader: boolean): Event
     append: (stream, expected, records) => attempt(path, () => append(stream, expected, records)),
     truncate: (stream, before) => attempt(path, () => truncate(stream, before)),
     readStream: (stream, query) => read(() => table.readStream(stream, query)),
-    readAll: (query) => read(() => table.readAll(query)),
+    readAll,
     count: (stream, through) => attempt(path, () => whenFree(() => table.count(stream, through))),
     waitBeyond: (query, signal) =>
       attempt(path, async () => {
-        await waitBeyond(query, signal);
-        if (!isClosed && !signal.aborted) await whenFree(() => files.check());
+        if (!isClosed && !(await waits.beyond(query, signal))) await whenFree(() => files.check());
       }),
     async close(): Promise<void> {
       if (isClosed) return;
       isClosed = true;
       await group?.results.catch(() => {});
+      waits.endAll();
       notifier.close();
       if (hasWritten) checkpoint();
       // Closing would checkpoint too.

@@ -8,17 +8,28 @@ import { isUrl } from "./pin.ts";
 /** A file is overwritten in place with one sector, which a disk writes whole. Nothing waits for the disk. */
 const SECTOR_BYTES = 512;
 
+/** By path. Each append reads the record, and mostly finds what this process last wrote. */
+const lastKnown = new Map<string, { readonly text: string; readonly seen: Seen }>();
+
 function read(path: string): Seen[] {
-  const parsed = E.tryCatch((): unknown => JSON.parse(readFileSync(path, "utf8")), String);
-  return E.isRight(parsed) && Seen.is(parsed.right) ? [parsed.right] : [];
+  try {
+    const [text, known] = [readFileSync(path, "utf8"), lastKnown.get(path)];
+    if (text === known?.text) return [known.seen];
+    const parsed: unknown = JSON.parse(text);
+    return Seen.is(parsed) ? [parsed] : [];
+  } catch {
+    return [];
+  }
 }
 
 function write(path: string, seen: Seen): void {
   try {
+    const text = JSON.stringify(seen).padEnd(SECTOR_BYTES);
     createFile(path);
     const file = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
     try {
-      writeSync(file, JSON.stringify(seen).padEnd(SECTOR_BYTES), 0);
+      writeSync(file, text, 0);
+      lastKnown.set(path, { text, seen });
     } finally {
       closeSync(file);
     }
@@ -40,16 +51,21 @@ function inherited(folder: string): Seen[] {
  */
 export function seenRecord(home: string, location: string): SeenRecord {
   const place = hashOf(location).slice(0, 16);
-  const folderOf = (store: string): string => join(home, "seen", hashOf(store).slice(0, 16));
+  const paths = new Map<string, string>();
+  function pathOf(store: string): string {
+    const path = paths.get(store) ?? join(home, "seen", hashOf(store).slice(0, 16), place);
+    paths.set(store, path);
+    return path;
+  }
   const shared = !isUrl(location) && isSharedFolder(dirname(location)) ? [`${location}-seen`] : [];
   return {
     read(store) {
-      const own = read(join(folderOf(store), place));
+      const own = read(pathOf(store));
       const ofAll = shared.flatMap(read).filter((seen) => seen.store === store);
-      return [...(own.length > 0 ? own : inherited(folderOf(store))), ...ofAll];
+      return [...(own.length > 0 ? own : inherited(dirname(pathOf(store)))), ...ofAll];
     },
     write(seen) {
-      for (const path of [join(folderOf(seen.store), place), ...shared]) write(path, seen);
+      for (const path of [pathOf(seen.store), ...shared]) write(path, seen);
     },
   };
 }
