@@ -1,7 +1,16 @@
 import { claimOn, type Island, islandAggregate } from "@tenure/claims";
 import { type Accepted, Count, idOf, isAcceptedBy, type Recorded, Strings, shortId, struct } from "@tenure/contracts";
 import { type CaseRow, Summary } from "@tenure/evals/results";
-import { type CaseRecord, completedBy, type Run, RunTally, runAggregate } from "@tenure/evals/runs";
+import {
+  type CaseRecord,
+  completedBy,
+  newRunTally,
+  type Run,
+  type RunTally,
+  runAggregate,
+  summaryOfRun,
+  tallyRecords,
+} from "@tenure/evals/runs";
 import * as t from "io-ts";
 import type { Auditor } from "./auditor.ts";
 
@@ -42,7 +51,7 @@ export class EvidenceGatherer {
   private run: Run = runAggregate.initial;
   private planned: { readonly tally: RunTally; readonly by: Recorded } | undefined;
   /** A resume may yet replace these. No other outcome is ever replaced. */
-  private readonly errored = new Map<number, { readonly record: CaseRecord; readonly revision: number }>();
+  private readonly errored = new Map<number, CaseRecord>();
   private readonly claims = new Map<string, ServingClaim | undefined>();
 
   constructor(
@@ -61,9 +70,10 @@ export class EvidenceGatherer {
     this.run = append.after;
     for (const event of append.events) {
       const whole = completedBy(append.before, event);
-      if (whole?.type === "RunPlanned") this.planned = { tally: new RunTally(whole.data), by: event };
+      if (whole?.type === "RunPlanned") this.planned = { tally: newRunTally(whole.data), by: event };
       if (whole?.type === "CasesSettled" || whole?.type === "ResponsesRecorded") {
         for (const record of whole.data.cases) this.takeCase(record, event);
+        this.count(whole.data.cases.filter(({ outcome }) => outcome !== "errored"));
       }
     }
   }
@@ -74,10 +84,10 @@ export class EvidenceGatherer {
       this.auditor.report({ code: "no-run", message: `The file holds no valid plan of run ${shortId(this.id)}.` });
       return undefined;
     }
-    for (const { record, revision } of this.errored.values()) this.count(record, revision);
+    this.count([...this.errored.values()]);
     return {
       user: planned.by.author.name,
-      summary: planned.tally.summary(this.id, run),
+      summary: summaryOfRun(planned.tally, this.id, run),
       claims: [...this.claims.values()].flatMap((claim) => (claim?.cases ? claim : [])),
     };
   }
@@ -90,13 +100,11 @@ export class EvidenceGatherer {
       this.auditor.blame(event, { code: "no-claim", message });
       this.claims.set(claim, undefined);
     }
-    const { revision } = event;
-    if (outcome === "errored") this.errored.set(record.case, { record: { ...record, prompt: undefined }, revision });
-    else this.count(record, revision);
+    if (outcome === "errored") this.errored.set(record.case, { ...record, prompt: undefined });
   }
 
-  private count(record: CaseRecord, revision: number): void {
-    for (const row of this.planned?.tally.add([record], revision, this.run.caseIndex) ?? []) this.credit(row);
+  private count(records: readonly CaseRecord[]): void {
+    for (const row of this.planned ? tallyRecords(this.planned.tally, records) : []) this.credit(row);
   }
 
   private credit(row: CaseRow): void {

@@ -15,7 +15,7 @@ import type { Suite } from "@tenure/evals/suite";
 import { withDotEnv } from "@tenure/formats";
 import { scoped } from "@tenure/host";
 import { StoreError } from "@tenure/log";
-import { findRunWithContent, summaryOf } from "@tenure/queries";
+import { findRun, findRunWithContent, summaryFrom, summaryOf } from "@tenure/queries";
 import type { Runtime } from "@tenure/runner";
 import { ownTask, runStep, type Stop, startTask, type TaskChain, takeTask, type WorkEnd } from "@tenure/runner";
 import { rewind, taskAggregate } from "@tenure/workflow";
@@ -150,7 +150,8 @@ async function start(runtime: Runtime, given: Plan, source: Source, asked: Start
     plan,
     saved: [],
   });
-  return summaryOf(runtime, id);
+  stream.view.save();
+  return summaryFrom(await findRun(runtime, id));
 }
 
 /** Creates a run again, under its old id, in a store that has lost it. */

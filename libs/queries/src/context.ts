@@ -1,5 +1,5 @@
 import type { Variables } from "@tenure/claims";
-import type { Clock, Environment, Shell } from "@tenure/contracts";
+import type { Clock, Environment, Moment, Shell } from "@tenure/contracts";
 import type { GpuProbe, Liveness, Machine, UnitLocks } from "@tenure/host";
 import type { LogReader, View } from "@tenure/log";
 import type { SecretsContext } from "./secrets.ts";
@@ -19,6 +19,11 @@ export interface LockAccess extends UnitLocks {
   readonly store: string;
 }
 
+/** The views of runs that a process keeps between queries. */
+export interface KeptRuns {
+  viewOf(context: ReadContext, id: string, at?: Moment): Promise<View>;
+}
+
 /** What a query can reach. It cannot append. */
 export interface ReadContext extends SecretsContext {
   readonly log: LogReader;
@@ -36,6 +41,8 @@ export interface ReadContext extends SecretsContext {
   readonly shell?: Shell | undefined;
   /** Without them, only the log keeps claims apart. */
   readonly locks?: LockAccess | undefined;
+  /** Without them, each query reads a run from its snapshot. */
+  readonly digests?: KeptRuns | undefined;
 }
 
 /** Where a process found its store and its settings. */

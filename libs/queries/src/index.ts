@@ -17,6 +17,7 @@ export * from "./past/periods.ts";
 export * from "./past/timeline.ts";
 export * from "./past/why.ts";
 export * from "./runs/cases.ts";
+export * from "./runs/changes.ts";
 export * from "./runs/comparing.ts";
 export * from "./runs/copies.ts";
 export * from "./runs/digests.ts";

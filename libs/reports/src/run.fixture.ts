@@ -1,4 +1,4 @@
-import { Tally } from "@tenure/evals/results";
+import { countCase, newTally, summaryOfTally } from "@tenure/evals/results";
 import { renderReport } from "./index.ts";
 
 /** Text that means something to a browser, an XML parser, Markdown, a spreadsheet or a terminal. */
@@ -26,9 +26,9 @@ export function caseRow(sample, outcome, more = {}) {
 }
 
 export function summaryOf(rows, plan = [], notes = new Map()) {
-  const tally = new Tally(plan);
-  for (const row of rows) tally.add(row);
-  return { ...tally.summary("run-1", notes), suite: "maths", threshold: 0.5 };
+  const tally = newTally(plan);
+  for (const row of rows) countCase(tally, row);
+  return { ...summaryOfTally(tally, "run-1", notes), suite: "maths", threshold: 0.5 };
 }
 
 export async function reportOf(format, rows, summary = summaryOf(rows)) {

@@ -2,7 +2,8 @@ import type { Context } from "@tenure/commands";
 import { CONTENT_LEVEL } from "@tenure/contracts";
 import { isWholeEvent, type RunCommand, runAggregate, splitIntoParts } from "@tenure/evals/runs";
 import { accepted, eventBytes, MAX_APPEND_BYTES, type View } from "@tenure/log";
-import { RunReader, runProjection } from "@tenure/queries";
+import { runProjection } from "@tenure/projections";
+import { RunReader } from "@tenure/queries";
 import * as E from "fp-ts/lib/Either.js";
 
 export interface OutageHandling {

@@ -5,7 +5,7 @@ import type { Call } from "@tenure/evals/calls";
 import type { CaseData } from "@tenure/evals/cases";
 import { type Block, Matrix, type PlannedCase } from "@tenure/evals/plan";
 import { type CaseRecord, caseStatusOf, revisionOf } from "@tenure/evals/runs";
-import { eventsOf, latestRecords, replayRun } from "@tenure/queries";
+import { eventsOf, latestRecords } from "@tenure/queries";
 import { RunStream } from "../record/run-stream.ts";
 
 /** The responses of an earlier run, for a rescore. */
@@ -73,7 +73,7 @@ export async function readEarlierRun(context: Context, id: string, planned: Matr
 export async function readTranscripts(context: Context, id: string): Promise<EarlierRun> {
   const stream = await RunStream.open(context, id);
   const revisions = new Map<number, number>();
-  for await (const { type, data, revision } of eventsOf(replayRun(context, id), stream)) {
+  for await (const { type, data, revision } of eventsOf(context, stream)) {
     if (type === "ResponsesRecorded") for (const record of data.cases) revisions.set(record.case, revision);
   }
   return {

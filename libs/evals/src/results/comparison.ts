@@ -51,7 +51,17 @@ const atValue = { params: Fields };
 export const Side = struct(side, atValue);
 export type Side = t.TypeOf<typeof Side>;
 
-const CountedSide = struct({ ...side, cutOff: Count, refused: Count }, atValue);
+/** If a case with these axis values is the side's own: its values but for the compared axis, by which it pairs. */
+export function otherParams({ params: fixed = {} }: Side, params: Fields): Fields | undefined {
+  if (Object.entries(fixed).some(([axis, value]) => params[axis] !== value)) return undefined;
+  return Object.fromEntries(Object.entries(params).filter(([axis]) => !Object.hasOwn(fixed, axis)));
+}
+
+/** The cases that a run left out by stopping early are not `pending` here. */
+const CountedSide = struct(
+  { ...side, passed: Count, failed: Count, errored: Count, pending: Count, cutOff: Count, refused: Count },
+  atValue,
+);
 
 /** Which response of each pair a judge preferred, over both orders. `run` holds its calls. */
 export const Preference = t.type({

@@ -5,19 +5,17 @@ import type { TargetResult } from "./summary.ts";
 const MOST_COUNTED = 100;
 const MOST_SHOWN = 3;
 
-/** Counts one target's errors by their message. */
-export class ErrorCounts {
-  readonly #cases = new Map<string, number>();
+/** One target's errors, counted by their message. */
+export type ErrorCounts = Map<string, number>;
 
-  add(message: string): void {
-    const known = this.#cases.get(message);
-    if (known !== undefined || this.#cases.size < MOST_COUNTED) this.#cases.set(message, (known ?? 0) + 1);
-  }
-
-  commonest(): TargetResult["errors"] {
-    return [...this.#cases]
-      .map(([message, cases]) => ({ message, cases }))
-      .sort((a, b) => b.cases - a.cases || compareText(a.message, b.message))
-      .slice(0, MOST_SHOWN);
-  }
+export function countError(counts: ErrorCounts, message: string, times: number): void {
+  const cases = (counts.get(message) ?? 0) + times;
+  if (cases <= 0) counts.delete(message);
+  else if (counts.has(message) || counts.size < MOST_COUNTED) counts.set(message, cases);
 }
+
+export const commonestErrors = (counts: ErrorCounts): TargetResult["errors"] =>
+  [...counts]
+    .map(([message, cases]) => ({ message, cases }))
+    .sort((a, b) => b.cases - a.cases || compareText(a.message, b.message))
+    .slice(0, MOST_SHOWN);

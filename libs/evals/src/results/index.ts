@@ -1,14 +1,15 @@
-export * from "./compare.ts";
 export * from "./comparison.ts";
 export * from "./early-stop.ts";
 export * from "./gate.ts";
-export { formatParams, groupId } from "./grouping.ts";
+export type { CountedCase, PlannedGroup } from "./group-tally.ts";
+export { entryOf, formatParams, groupId } from "./grouping.ts";
 export type { Metrics } from "./metrics.ts";
-export { passRateTest } from "./pairs.ts";
+export { type Marks, Pairs, passRateTest, ROUNDING } from "./pairs.ts";
 export * from "./pairwise.ts";
 export * from "./reply.ts";
 export * from "./row.ts";
 export * from "./score.ts";
+export * from "./standing.ts";
 export * from "./summary.ts";
 export * from "./tally.ts";
 export * from "./thresholds.ts";

@@ -6,25 +6,17 @@ export const Metrics = t.record(t.string, t.type({ numerator: Amount, denominato
 export type Metrics = t.TypeOf<typeof Metrics>;
 
 /** Pools the cases: a metric is the sum of its numerators over the sum of its denominators. */
-export class MetricSums {
-  readonly #sums = new Map<string, Metrics[string]>();
-  #unanswered = 0;
+export type MetricSums = Map<string, Metrics[string]>;
 
-  /** A case that failed with no response, such as one whose prompt was too long, is a miss in every metric. */
-  addUnanswered(): void {
-    this.#unanswered += 1;
-  }
-
-  add(metrics: Metrics = {}): void {
-    for (const [name, part] of Object.entries(metrics)) {
-      const { numerator = 0, denominator = 0 } = this.#sums.get(name) ?? {};
-      this.#sums.set(name, { numerator: numerator + part.numerator, denominator: denominator + part.denominator });
-    }
-  }
-
-  ratios(): (readonly [name: string, ratio: number])[] {
-    return [...this.#sums]
-      .filter(([, { denominator }]) => denominator > 0)
-      .map(([name, { numerator, denominator }]) => [name, numerator / (denominator + this.#unanswered)]);
+export function addMetrics(sums: MetricSums, metrics: Metrics = {}): void {
+  for (const [name, part] of Object.entries(metrics)) {
+    const { numerator = 0, denominator = 0 } = sums.get(name) ?? {};
+    sums.set(name, { numerator: numerator + part.numerator, denominator: denominator + part.denominator });
   }
 }
+
+/** A case that failed with no response, such as one whose prompt was too long, is a miss in every metric. */
+export const ratiosOf = (sums: MetricSums, unanswered: number): (readonly [name: string, ratio: number])[] =>
+  [...sums]
+    .filter(([, { denominator }]) => denominator > 0)
+    .map(([name, { numerator, denominator }]) => [name, numerator / (denominator + unanswered)]);

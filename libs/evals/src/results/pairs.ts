@@ -3,7 +3,7 @@ import type { Change, Difference } from "./comparison.ts";
 
 export const SIGNIFICANCE = 0.05;
 /** Means of the same fractions, added in another order, can differ by this much. */
-const ROUNDING = 1e-12;
+export const ROUNDING = 1e-12;
 
 /** One sample on one side, as means over its trials. */
 export interface Marks {

@@ -1,7 +1,6 @@
 import { meanScoreInterval, NO_SCORES, withSample } from "../statistics/index.ts";
 import { type Eval, type Fields, promptText } from "../suite/index.ts";
-import { type ComparedSide, rowsOfSide } from "./compare.ts";
-import type { Preference } from "./comparison.ts";
+import { otherParams, type Preference, type Side } from "./comparison.ts";
 import { entryOf, groupId } from "./grouping.ts";
 import type { CaseRow } from "./row.ts";
 
@@ -19,12 +18,24 @@ const VERDICT = "(?:^|\\n|[.!?] )[ *#`]*verdict[ *]*:[ *]*(a|b|tie)[*.`\\s]*$";
 /** A judge tends to prefer one position, so each pair is asked with the candidate in both. */
 const POSITIONS = ["a", "b"] as const;
 
+/** `rows` gives each case once, with its latest outcome. Rows of other targets are passed over. */
+export interface JudgedSide extends Side {
+  readonly rows: AsyncIterable<CaseRow> | Iterable<CaseRow>;
+}
+
+async function* rowsOfSide(side: JudgedSide): AsyncGenerator<CaseRow> {
+  for await (const row of side.rows) {
+    const params = row.target === side.target && otherParams(side, row.params);
+    if (params) yield { ...row, params };
+  }
+}
+
 const caseOf = (row: CaseRow): string => groupId([row.eval, row.sample, String(row.trial)], row.params);
 
 /** An eval in which a judge, as the target, compares the two sides' responses to each case. */
 export async function pairwiseEval(
   name: string,
-  [baseline, candidate]: readonly [ComparedSide<CaseRow>, ComparedSide<CaseRow>],
+  [baseline, candidate]: readonly [JudgedSide, JudgedSide],
   rubric: string,
 ): Promise<Eval> {
   const before = new Map<string, string>();

@@ -1,28 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Comparison, compare, isRegression, regressionGate, Summary, Tally } from "./index.ts";
+import { countCase, newTally, Summary, summaryOfTally } from "./index.ts";
+import { graded, rows, times } from "./rows.fixture.ts";
 
-const OUTCOMES = { 1: "passed", 0: "failed", e: "errored" };
-/** A word for each sample, and in it a mark for each trial. */
-const rows = (words, more = {}) =>
-  words.split(" ").flatMap((word, sample) =>
-    [...word].map((mark) => ({
-      ...{ eval: "e", target: "t", params: {}, sample: `s${sample}`, outcome: OUTCOMES[mark], aggregate: null },
-      ...more,
-    })),
-  );
 const group = (cases, trials = 1, more = {}) => ({ eval: "e", target: "t", params: {}, cases, trials, ...more });
 
 function summarise(plan, settled, notes?) {
-  const tally = new Tally(plan);
-  for (const row of settled) tally.add(row);
-  return tally.summary("r", notes);
+  const tally = newTally(plan);
+  for (const row of settled) countCase(tally, row);
+  return summaryOfTally(tally, "r", notes);
 }
-
-/** One passing case for each score. */
-const graded = (scores, more = {}) =>
-  scores.map((aggregate, sample) => ({ ...rows("1")[0], sample: `s${sample}`, aggregate, ...more }));
-const times = (count, ...scores) => Array.from({ length: count }, () => scores).flat();
 
 describe("a tally", () => {
   it("counts the cases that were cut off or refused", () => {
@@ -98,83 +85,5 @@ describe("a tally", () => {
       { passed: 1 },
       { pending: 1 },
     ]);
-  });
-});
-
-describe("a comparison", () => {
-  const between = (baseline, candidate) =>
-    compare({ run: "old", target: "t", rows: baseline }, { run: "new", target: "t", rows: candidate });
-
-  it("pairs by sample id, and lists what flipped", async () => {
-    const candidate = [...rows("0 1 1 e 1").reverse(), ...rows("0 0 0", { target: "other" })];
-    const comparison = await between(rows("1 0 1 1"), candidate);
-    expect(Comparison.is(comparison)).toBe(true);
-    expect(comparison).toMatchObject({ pairs: 3, unpaired: 2, difference: 0, pValue: 1, verdict: "inconclusive" });
-    expect(comparison.flipped).toEqual([
-      { eval: "e", sample: "s0", params: {}, baseline: 1, candidate: 0 },
-      { eval: "e", sample: "s1", params: {}, baseline: 0, candidate: 1 },
-    ]);
-  });
-
-  it("finds six losses and no gain significant, but not five", async () => {
-    const before = rows("1 1 1 1 1 1 1");
-    const after = rows("0 0 0 0 0 0 1");
-    expect(await between(before, after)).toMatchObject({ verdict: "worse", pValue: expect.closeTo(0.03125, 10) });
-    expect(await between(after, before)).toMatchObject({ verdict: "better", difference: 6 / 7 });
-    expect(await between(before, rows("0 0 0 0 0 1 1"))).toMatchObject({ verdict: "inconclusive" });
-  });
-
-  it("counts a sample once, however many trials and axis values it has", async () => {
-    const side = (words) => [1, 2, 3].flatMap((shots) => rows(words, { params: { shots } }));
-    const comparison = await between(side("1111 1111"), side("0000 0011"));
-    expect(comparison).toMatchObject({ pairs: 2, regressed: 2, difference: -0.75, verdict: "inconclusive" });
-    expect(comparison.results).toHaveLength(3);
-  });
-
-  it("tests graded scores, though every case passes", async () => {
-    const comparison = await between(graded(times(40, 1)), graded(times(40, 0.5)));
-    expect(Comparison.is(comparison)).toBe(true);
-    expect(comparison).toMatchObject({ difference: 0, verdict: "worse", meanScore: { difference: -0.5 } });
-    expect(isRegression(comparison)).toBe(true);
-    expect(await between(graded(times(40, 0.5)), graded(times(40, 0.6)))).toMatchObject({ verdict: "better" });
-  });
-
-  it("weighs scores by how far they moved", async () => {
-    const before = graded(times(40, 0.9));
-    expect(await between(before, graded(times(20, 0.5, 0.91)))).toMatchObject({ verdict: "worse" });
-    expect(await between(before, graded(times(20, 0.8, 1)))).toMatchObject({ verdict: "inconclusive" });
-    const few = await between(before, graded([0.8, 0.7, 0.6, 0.5, 0.85, 0.75]));
-    expect(few).toMatchObject({ verdict: "worse", pValue: 2 / 64 });
-  });
-
-  it("does not take an added scorer for a change in the model", async () => {
-    const failing = (score, scores) => graded(times(40, score), { outcome: "failed", scores });
-    expect(await between(failing(0, [{}]), failing(0.5, [{}, {}]))).toMatchObject({ verdict: "inconclusive" });
-  });
-
-  it("counts what each side had cut off or refused", async () => {
-    expect(await between(rows("1 1", { refused: true }), rows("1 0", { cutOff: true }))).toMatchObject({
-      baseline: { cutOff: 0, refused: 2 },
-      candidate: { cutOff: 2, refused: 0 },
-    });
-  });
-
-  it.each([
-    ["1 1 1 1 1 1", 0, true, "passed"],
-    ["0 0 0 0 0 0", 0, true, "failed"],
-    ["0 0 0 0 0 0", 0, false, "passed"],
-    ["0 0 0 0 0 0", 1, true, "incomplete"],
-    ["e e e e e e", 6, false, "incomplete"],
-  ])("gates a candidate of %s with %i left, failing on regression %s: %s", async (words, left, strict, kind) => {
-    const comparison = await between(rows("1 1 1 1 1 1"), rows(words));
-    expect(regressionGate([{ ...comparison, candidateCasesLeft: left }], strict).kind).toBe(kind);
-  });
-
-  it("has no figures for runs that share no sample", async () => {
-    expect(await between(rows("1"), rows("1", { eval: "other" }))).toMatchObject({
-      pairs: 0,
-      difference: null,
-      interval: null,
-    });
   });
 });

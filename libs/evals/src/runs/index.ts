@@ -4,6 +4,7 @@ export * from "./decide.ts";
 export * from "./events.ts";
 export * from "./evolve.ts";
 export * from "./mending.ts";
+export * from "./mentions.ts";
 export * from "./parts.ts";
 export * from "./rows.ts";
 export * from "./run-tally.ts";

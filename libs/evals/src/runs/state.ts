@@ -46,6 +46,9 @@ export function isDue({ caseIndex, session }: Run, number: number): boolean {
 
 export type CaseCounts = Readonly<Record<Outcome | "cases" | "pending", number>>;
 
+/** How far a run has come, wherever that is shown. An errored case is not done, since a resume runs it again. */
+export const doneOf = ({ cases, pending, errored }: CaseCounts): number => cases - pending - errored;
+
 export function countsOf({ plan, cases, settled, notes }: Run): CaseCounts {
   const skippedEvals = (plan?.evals ?? []).map((each) => ({
     ...each,

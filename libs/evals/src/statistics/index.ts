@@ -1,5 +1,5 @@
 export * from "./confidence-sequence.ts";
-export { Distribution } from "./distribution.ts";
+export * from "./distribution.ts";
 export * from "./intervals.ts";
 export { passAtK } from "./pass-at-k.ts";
 export { signFlipTest } from "./sign-flip-test.ts";

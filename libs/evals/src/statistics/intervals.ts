@@ -46,7 +46,7 @@ export function differenceInterval(pairs: number, sum: number, sumOfSquares: num
 }
 
 /** Sums over samples, each of which has `score` in all from its `scored` trials. */
-interface ScoreSums {
+export interface ScoreSums {
   readonly samples: number;
   readonly scored: number;
   readonly score: number;

@@ -1,6 +1,14 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Distribution, differenceInterval, passAtK, passRateInterval, signTest } from "./index.ts";
+import {
+  averagesOf,
+  differenceInterval,
+  measure,
+  newDistribution,
+  passAtK,
+  passRateInterval,
+  signTest,
+} from "./index.ts";
 
 const near = (values) => values.map((value) => expect.closeTo(value, 10));
 const singles = (passed, of) => [
@@ -67,11 +75,11 @@ it("gives Agresti and Min's interval, which has a width even when no pair differ
 
 it("has no figure without data", () => {
   expect([passRateInterval([]), passAtK(trials, 5), differenceInterval(0, 0, 0)]).toEqual([null, null, null]);
-  expect(new Distribution().describe()).toBeUndefined();
+  expect(averagesOf(newDistribution())).toBeUndefined();
 });
 
 it("describes latencies by mean and nearest rank", () => {
-  const latencies = new Distribution();
-  for (let ms = 200; ms >= 1; ms--) latencies.add(ms);
-  expect(latencies.describe()).toEqual({ mean: 100.5, p50: 100, p95: 190 });
+  const latencies = newDistribution();
+  for (let ms = 200; ms >= 1; ms--) measure(latencies, ms);
+  expect(averagesOf(latencies)).toEqual({ mean: 100.5, p50: 100, p95: 190 });
 });

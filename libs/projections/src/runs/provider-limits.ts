@@ -18,53 +18,45 @@ export type ProviderHistory = t.TypeOf<typeof ProviderHistory>;
 
 const MOST_POINTS = 1000;
 
-/** Keeps an even share of the points, and always the latest. */
-class Series {
-  refused = 0;
-  failed = 0;
-  latest: LimitPoint | undefined;
-  private kept: LimitPoint[] = [];
-  private seen = 0;
-  private stride = 1;
+/** It keeps an even share of the points, and always the latest. */
+interface Series {
+  refused: number;
+  failed: number;
+  latest?: LimitPoint;
+  kept: LimitPoint[];
+  seen: number;
+  stride: number;
+}
 
-  add(point: LimitPoint): void {
-    this.latest = point;
-    if (this.seen++ % this.stride === 0) this.kept.push(point);
-    if (this.kept.length < MOST_POINTS) return;
-    this.kept = this.kept.filter((_, index) => index % 2 === 0);
-    this.stride *= 2;
-  }
+export type Providers = Map<string, Series>;
 
-  get points(): LimitPoint[] {
-    return this.latest === undefined || this.latest === this.kept.at(-1) ? this.kept : [...this.kept, this.latest];
+function addPoint(series: Series, point: LimitPoint): void {
+  series.latest = point;
+  if (series.seen++ % series.stride === 0) series.kept.push(point);
+  if (series.kept.length < MOST_POINTS) return;
+  series.kept = series.kept.filter((_, index) => index % 2 === 0);
+  series.stride *= 2;
+}
+
+export function noteProvider(providers: Providers, { type, data, recordedAt }: Recorded<RunEvent>): void {
+  if (type !== "LimitChanged" && type !== "AttemptFailed") return;
+  const series = providers.get(data.provider) ?? { refused: 0, failed: 0, kept: [], seen: 0, stride: 1 };
+  const time = new Date(recordedAt).toISOString();
+  providers.set(data.provider, series);
+  if (type === "LimitChanged") {
+    addPoint(series, { time, limit: data.limit, perSecond: data.perSecond, refused: series.refused });
+  } else if (data.kind === "rate-limited") {
+    series.refused += 1;
+    if (series.latest) addPoint(series, { ...series.latest, time, refused: series.refused });
+  } else {
+    series.failed += 1;
   }
 }
 
-/** Follows a run's events. */
-export class ProviderWatch {
-  private readonly providers = new Map<string, Series>();
-
-  take({ type, data, recordedAt }: Recorded<RunEvent>): void {
-    if (type !== "LimitChanged" && type !== "AttemptFailed") return;
-    const series = this.providers.get(data.provider) ?? new Series();
-    const time = new Date(recordedAt).toISOString();
-    this.providers.set(data.provider, series);
-    if (type === "LimitChanged") {
-      series.add({ time, limit: data.limit, perSecond: data.perSecond, refused: series.refused });
-    } else if (data.kind === "rate-limited") {
-      series.refused += 1;
-      if (series.latest) series.add({ ...series.latest, time, refused: series.refused });
-    } else {
-      series.failed += 1;
-    }
-  }
-
-  get histories(): ProviderHistory[] {
-    return [...this.providers].map(([provider, { refused, failed, points }]) => ({
-      provider,
-      refused,
-      failed,
-      points: [...points],
-    }));
-  }
-}
+export const providerHistoriesOf = (providers: Providers): ProviderHistory[] =>
+  [...providers].map(([provider, { refused, failed, kept, latest }]) => ({
+    provider,
+    refused,
+    failed,
+    points: latest === undefined || latest === kept.at(-1) ? [...kept] : [...kept, latest],
+  }));

@@ -1,9 +1,8 @@
 import type { Projection } from "@tenure/contracts";
 import type { View } from "@tenure/log";
-import { fleetProjection, journalProjection, LISTS, tasksOn } from "@tenure/projections";
+import { fleetProjection, journalProjection, LISTS, runProjection, tasksOn } from "@tenure/projections";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
-import { runProjection } from "../runs/stream.ts";
 
 interface NamedProjection {
   /** The queries that it answers. */

@@ -1,42 +1,40 @@
-import type { Recorded } from "@tenure/contracts";
-import { isAcceptedBy, type Moment, streamProjection } from "@tenure/contracts";
+import { isAcceptedBy, type Moment, type Recorded, streamProjection } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import type { CaseRow, Summary } from "@tenure/evals/results";
 import {
   type CaseRecord,
   completedBy,
   type RunEvent,
-  RunTally,
   revisionOf,
   rowOf,
   runAggregate,
   type SettledCase,
+  summaryOfRun,
 } from "@tenure/evals/runs";
-import type { View } from "@tenure/log";
+import { runProjection } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { type FoundRun, findRun } from "./find.ts";
-import type { RunReader } from "./stream.ts";
+import { RunReader } from "./stream.ts";
 
-export const replayRun = ({ log }: ReadContext, id: string): View => log.replay(streamProjection(runAggregate, id));
-
-/** The accepted events from where `view` is to as far as `stream` has been read, with parts joined. */
-export async function* eventsOf(view: View, stream: RunReader): AsyncGenerator<Recorded<RunEvent>> {
-  const known = stream.view.mark;
-  stream.view.assertIntact();
-  for await (const check of view.advance({ position: stream.view.position })) {
+/** The accepted events, as far as `stream` has been read, with parts joined. */
+export async function* eventsOf({ log }: ReadContext, { id, view }: RunReader): AsyncGenerator<Recorded<RunEvent>> {
+  const { mark, position } = view;
+  const replay = log.replay(streamProjection(runAggregate, id));
+  view.assertIntact();
+  for await (const check of replay.advance({ position })) {
     if (!isAcceptedBy(runAggregate, check)) continue;
     for (const event of check.events) {
       const whole = completedBy(check.before, event);
       if (whole) yield { ...event, ...whole };
     }
   }
-  view.assertIntact(known);
+  replay.assertIntact(mark);
 }
 
 /** The latest record of each case, a few at a time, in the order in which they were written. */
 export async function* latestRecords(context: ReadContext, stream: RunReader): AsyncGenerator<readonly CaseRecord[]> {
   const { caseIndex } = stream.run;
-  for await (const { type, data, revision } of eventsOf(replayRun(context, stream.id), stream)) {
+  for await (const { type, data, revision } of eventsOf(context, stream)) {
     if (type !== "CasesSettled" && type !== "ResponsesRecorded") continue;
     yield data.cases.filter((record) => revisionOf(caseIndex, record.case) === revision);
   }
@@ -64,18 +62,20 @@ export async function* rowsOf(context: ReadContext, { stream, plan, erased }: Fo
   yield* release();
 }
 
-export async function summarise(context: ReadContext, found: FoundRun): Promise<Summary> {
-  const { stream, plan } = found;
-  const tally = new RunTally(plan);
-  for await (const { type, data, revision } of eventsOf(replayRun(context, stream.id), stream)) {
-    if (type === "CasesSettled") tally.add(data.cases, revision, stream.run.caseIndex);
-  }
-  return summaryFrom(tally, found);
+/** Tallies the run anew from its signed records, and throws if they are no longer those of its snapshot. */
+export async function summarise({ log }: ReadContext, found: FoundRun): Promise<Summary> {
+  const { id, view } = found.stream;
+  const { mark, position } = view;
+  const replay = log.replay(runProjection(id));
+  await replay.catchUp({ position });
+  replay.assertIntact(mark);
+  return summaryFrom({ ...found, stream: new RunReader(id, replay) });
 }
 
-export function summaryFrom(tally: RunTally, { stream, task, status, observed, erased }: FoundRun): Summary {
+/** From the run's snapshot, whatever its size. */
+export function summaryFrom({ stream, task, status, observed, erased }: FoundRun): Summary {
   return {
-    ...tally.summary(stream.id, stream.run),
+    ...summaryOfRun(stream.results.tally, stream.id, stream.run),
     status,
     startedAt: new Date(task.submittedAt).toISOString(),
     ...(observed && { observed }),

@@ -2,14 +2,13 @@ import type { Moment } from "@tenure/contracts";
 import { shortId, TenureError } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import {
-  type CaseRow,
-  type ComparedSide,
   type Comparison,
-  compare,
   comparisonAfterStop,
   type EarlyStop,
+  type JudgedSide,
+  standingOf,
 } from "@tenure/evals/results";
-import { caseStatusOf } from "@tenure/evals/runs";
+import { compare, type SheetSide } from "@tenure/evals/scoresheet";
 import type { Fields } from "@tenure/evals/suite";
 import type { ReadContext } from "../context.ts";
 import { rowsOf } from "./cases.ts";
@@ -47,17 +46,6 @@ function pairUp(baseline: Choice, candidate: Choice): (readonly [string, string]
   throw new TenureError("input", `It is not clear which targets to compare. Name the baseline's, as in ${example}.`);
 }
 
-/** Errored and pending cases, which a resume may yet settle. */
-function casesLeft({ plan, stream: { run } }: FoundRun, target: string): number {
-  const notLeft = run.session?.ended?.stoppedEarly ? ["final", "pending"] : ["final"];
-  let left = 0;
-  for (const { first, size } of new Matrix(plan.evals).blocksOf(target)) {
-    for (let number = first; number < first + size; number++)
-      if (!notLeft.includes(caseStatusOf(run.caseIndex, number))) left += 1;
-  }
-  return left;
-}
-
 /** Two versions of a definition ask or score differently, so a difference between them says nothing of the models. */
 function refuseMixedVersions(baseline: FoundRun, candidate: FoundRun): void {
   for (const { name, version } of baseline.plan.evals) {
@@ -74,9 +62,8 @@ function refuseMixedVersions(baseline: FoundRun, candidate: FoundRun): void {
 /** A baseline and a candidate. Their rows can be read any number of times. */
 export type Pairing = readonly [PairedSide, PairedSide];
 
-interface PairedSide extends ComparedSide<CaseRow> {
-  readonly casesLeft: number;
-  readonly stop: EarlyStop | undefined;
+interface PairedSide extends SheetSide, JudgedSide {
+  readonly found: FoundRun;
 }
 
 /** For `RUN:AXIS=VALUE`: that value of the axis, against each other one. The start of a long value will do. */
@@ -109,8 +96,8 @@ export async function pairRuns(
   const before = await choose(context, values ? id : baseline, at);
   refuseMixedVersions(before.run, after.run);
   const sideOf = ({ run }: Choice, target: string, params?: Fields): PairedSide => ({
-    casesLeft: casesLeft(run, target),
-    stop: run.stream.run.session?.ended?.stoppedEarly,
+    found: run,
+    sheet: run.stream.results.tally.sheet,
     ...{ run: run.stream.id, target, ...(params && { params }) },
     rows: { [Symbol.asyncIterator]: () => rowsOf(context, run)[Symbol.asyncIterator]() },
   });
@@ -120,9 +107,20 @@ export async function pairRuns(
   );
 }
 
-export async function comparePair([baseline, candidate]: Pairing): Promise<Comparison> {
-  const comparison = { ...(await compare(baseline, candidate)), candidateCasesLeft: candidate.casesLeft };
-  const stop = baseline.stop ?? candidate.stop;
+const stopOf = ({ found }: PairedSide): EarlyStop | undefined => found.stream.run.session?.ended?.stoppedEarly;
+
+export function comparePair(pairing: Pairing, mostFlips?: number): Comparison {
+  const [baseline, candidate] = pairing;
+  const counted = compare(pairing, mostFlips);
+  const before = standingOf(counted.baseline, { stoppedEarly: stopOf(baseline) });
+  const after = standingOf(counted.candidate, { stoppedEarly: stopOf(candidate) });
+  const comparison = {
+    ...counted,
+    baseline: before,
+    candidate: after,
+    candidateCasesLeft: after.errored + after.pending,
+  };
+  const stop = stopOf(baseline) ?? stopOf(candidate);
   if (!stop) return comparison;
   const isItsOwn = baseline.run === candidate.run && baseline.target === stop.baseline;
   return comparisonAfterStop(
@@ -138,7 +136,5 @@ export async function compareRuns(
   candidate: string,
   at?: Moment,
 ): Promise<Comparison[]> {
-  const comparisons: Comparison[] = [];
-  for (const pairing of await pairRuns(context, baseline, candidate, at)) comparisons.push(await comparePair(pairing));
-  return comparisons;
+  return (await pairRuns(context, baseline, candidate, at)).map((pairing) => comparePair(pairing));
 }

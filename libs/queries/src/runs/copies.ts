@@ -31,7 +31,6 @@ export async function copiesOf(context: ReadContext, originals: readonly FoundTa
   for (const { id, task } of later.reverse()) {
     if (sources.has(id)) continue;
     const stream = await RunReader.read(context, id);
-    stream.view.save();
     const isRescore = sources.has(stream.run.plan?.source.rescores ?? "");
     if (!isRescore && !(await reusesFrom(context, stream, sources))) continue;
     if (isRescore) sources.add(id);

@@ -1,80 +1,65 @@
 import type { Moment } from "@tenure/contracts";
-import type { Summary } from "@tenure/evals/results";
-import { RunTally } from "@tenure/evals/runs";
 import { KeyedMutex, type View } from "@tenure/log";
-import { liveTasks, type ProviderHistory, ProviderWatch, resolveId } from "@tenure/projections";
-import type { ReadContext } from "../context.ts";
-import { fleetAt } from "../fleet/at.ts";
-import { eventsOf, replayRun, summaryFrom } from "./cases.ts";
-import { type FoundRun, findRun, readRun } from "./find.ts";
+import { liveTasks, providerHistoriesOf, runProjection } from "@tenure/projections";
+import type { KeptRuns, ReadContext } from "../context.ts";
+import { summaryFrom } from "./cases.ts";
+import { readRun } from "./find.ts";
+import { RunReader } from "./stream.ts";
 
-const MOST_KEPT = 64;
+/** A case takes 5 to 25 bytes of a view, so these bound the memory. */
+const MOST_KEPT = { views: 128, cases: 4_000_000 };
+/** The snapshot of a large run takes a while to save, and a run that is going soon outdates it. */
+const SAVE_EVERY_MS = 10_000;
 
-interface RunDigest {
-  readonly summary: Summary;
-  readonly providers: readonly ProviderHistory[];
-}
-
-/** One pass over a run's stream, which can be carried on later. */
-class Pass {
-  private readonly view: View;
-  private readonly tally: RunTally;
-  private readonly watch = new ProviderWatch();
-
-  private readonly erased: FoundRun["erased"];
-
-  constructor(context: ReadContext, { stream, plan, erased }: FoundRun) {
-    this.erased = erased;
-    this.view = replayRun(context, stream.id);
-    this.tally = new RunTally(plan);
-  }
-
-  /** A pass only goes forwards. */
-  leadsTo({ stream: { view, run }, erased }: FoundRun): boolean {
-    return erased === this.erased && this.view.position <= view.position && this.tally.holdsFor(run.caseIndex);
-  }
-
-  async carryOnTo(found: FoundRun): Promise<RunDigest> {
-    const { caseIndex } = found.stream.run;
-    for await (const event of eventsOf(this.view, found.stream)) {
-      this.watch.take(event);
-      if (event.type === "CasesSettled") this.tally.add(event.data.cases, event.revision, caseIndex);
-    }
-    return { summary: summaryFrom(this.tally, found), providers: this.watch.histories };
-  }
+interface Kept {
+  readonly view: View;
+  readonly cases: number;
+  /** An erasure or a recovery changes what the same records fold to. */
+  readonly basis: string;
+  readonly savedAt: number;
 }
 
 /** For a process that is asked about the same runs again and again: it reads only what is new since last time. */
-export class RunDigests {
-  private readonly passes = new Map<string, Pass>();
+export class RunDigests implements KeptRuns {
+  /** The most recently used is last. */
+  private readonly views = new Map<string, Kept>();
   private readonly turns = new KeyedMutex();
 
-  async of(context: ReadContext, typed: string, at?: Moment): Promise<RunDigest> {
-    const { id } = resolveId(await fleetAt(context, at), context.log.key, typed, ["task"]);
-    // The past has a pass of its own, so that looking back does not undo that of the present.
-    const key = at ? `${id} past` : id;
-    return this.turns.take(key, async () => this.digest(context, key, await findRun(context, id, at)));
+  viewOf(context: ReadContext, id: string, at?: Moment): Promise<View> {
+    const key = JSON.stringify([id, at]);
+    return this.turns.take(key, async () => {
+      const basis = `${context.log.epochFloor} ${context.log.erasures.has(id)}`;
+      const kept = this.views.get(key)?.basis === basis ? this.views.get(key) : undefined;
+      // A view that fails half way is not put back.
+      this.views.delete(key);
+      await kept?.view.catchUp(at);
+      const view = kept?.view ?? (await context.log.view(runProjection(id), at));
+      const { run } = new RunReader(id, view);
+      const now = context.clock.elapsed();
+      const isFresh = kept && now - kept.savedAt < SAVE_EVERY_MS && !run.session?.ended;
+      if (!isFresh) view.save();
+      this.keep(key, { view, cases: run.cases, basis, savedAt: isFresh ? kept.savedAt : now });
+      return view;
+    });
   }
 
-  async ofLiveRuns(context: ReadContext): Promise<RunDigest[]> {
-    const digests: RunDigest[] = [];
+  async ofLiveRuns(context: ReadContext) {
+    const digests = [];
     for (const [id, task] of liveTasks(context.state)) {
-      await this.turns.take(id, async () => {
-        const found = await readRun(context, id, task);
-        if (found) digests.push(await this.digest(context, id, found));
-      });
+      const found = await readRun(context, id, task);
+      if (found)
+        digests.push({ summary: summaryFrom(found), providers: providerHistoriesOf(found.stream.results.providers) });
     }
     return digests;
   }
 
-  private async digest(context: ReadContext, key: string, found: FoundRun): Promise<RunDigest> {
-    const kept = this.passes.get(key);
-    const pass = kept?.leadsTo(found) ? kept : new Pass(context, found);
-    // A pass that fails half way is not put back.
-    this.passes.delete(key);
-    const digest = await pass.carryOnTo(found);
-    this.passes.set(key, pass);
-    for (const oldest of [...this.passes.keys()].slice(0, -MOST_KEPT)) this.passes.delete(oldest);
-    return digest;
+  private keep(key: string, kept: Kept): void {
+    let cases = [...this.views.values()].reduce((sum, each) => sum + each.cases, kept.cases);
+    for (const [oldest, each] of this.views) {
+      if (this.views.size < MOST_KEPT.views && (cases <= MOST_KEPT.cases || this.views.size === 1)) break;
+      this.views.delete(oldest);
+      cases -= each.cases;
+    }
+    this.views.set(key, kept);
   }
 }

@@ -36,7 +36,6 @@ export async function readRun(
   if (task.spec.kind !== "eval") return undefined;
   const stream = await RunReader.read(context, id, at);
   const { plan } = stream.run;
-  stream.view.save();
   const status = statusOf(task, stream.run);
   const erased = task.content === "erased" || context.log.erasures.has(id) || undefined;
   const isOrphan =

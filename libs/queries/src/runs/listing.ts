@@ -2,12 +2,14 @@ import type { Moment } from "@tenure/contracts";
 import { Amount, Count, Id, Strings, struct } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import { Observed, RunStatus } from "@tenure/evals/results";
-import { countsOf } from "@tenure/evals/runs";
+import { countsOf, summaryOfRun } from "@tenure/evals/runs";
 import { LISTS, tasksOn } from "@tenure/projections";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
 import { type FoundRun, readRun } from "./find.ts";
+
+const counts = { cases: Count, passed: Count, failed: Count, errored: Count, skipped: Count, pending: Count };
 
 /** One row of `runs --json`. */
 export const RunListing = struct(
@@ -18,15 +20,23 @@ export const RunListing = struct(
     user: t.string,
     startedAt: t.string,
     targets: Strings,
-    totals: t.type({ cases: Count, passed: Count, failed: Count, errored: Count, skipped: Count, pending: Count }),
+    totals: t.type(counts),
+    byTarget: t.readonlyArray(t.type({ target: t.string, ...counts })),
     /** Unlike a summary's cost, this leaves out the responses that a rescore took from another run. */
     spentUsd: Amount,
   },
-  { endedAt: t.string, endedBecause: t.string, rescores: Id, observed: Observed, erased: t.boolean },
+  {
+    endedAt: t.string,
+    endedBecause: t.string,
+    rescores: Id,
+    observed: Observed,
+    erased: t.boolean,
+    stoppedEarly: t.boolean,
+  },
 );
 export type RunListing = t.TypeOf<typeof RunListing>;
 
-function listingOf({ stream: { id, run }, task, plan, status, observed, erased }: FoundRun): RunListing {
+function listingOf({ stream: { id, run, results }, task, plan, status, observed, erased }: FoundRun): RunListing {
   const ended = status === "running" ? undefined : (run.session?.ended ?? { at: task.since, reason: task.reason });
   return {
     run: id,
@@ -38,10 +48,16 @@ function listingOf({ stream: { id, run }, task, plan, status, observed, erased }
     endedBecause: ended?.reason,
     targets: new Matrix(plan.evals).targets,
     totals: countsOf(run),
+    byTarget: summaryOfRun(results.tally, id, run).targets.map(
+      ({ target, cases, passed, failed, errored, skipped, pending }) => ({
+        ...{ target, cases, passed, failed, errored, skipped, pending },
+      }),
+    ),
     spentUsd: run.spentUsd,
     rescores: plan.source.rescores,
     observed,
     erased,
+    stoppedEarly: run.session?.ended?.stoppedEarly && true,
   };
 }
 

@@ -1,72 +1,109 @@
 import type { Moment } from "@tenure/contracts";
-import { Count } from "@tenure/contracts";
+import { Count, struct } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
-import { CaseRow, type Outcome } from "@tenure/evals/results";
-import { caseStatusOf, isUnsettled, revisionOf, rowOf, type SettledCase } from "@tenure/evals/runs";
-import { asText, promptText } from "@tenure/evals/suite";
+import { CaseRow } from "@tenure/evals/results";
+import { revisionOf, rowOf } from "@tenure/evals/runs";
+import { type CaseFilter, casesMatching } from "@tenure/evals/scoresheet";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
 import { isSettled } from "./cases.ts";
-import { findRun } from "./find.ts";
-import type { RunReader } from "./stream.ts";
+import { type FoundRun, findRun } from "./find.ts";
+import { Search } from "./search.ts";
 
 /** A page of long responses ends early. */
 const MOST_PAGE_CHARACTERS = 2_000_000;
 
-export const CasePage = t.type({
-  /** In the plan's order. `case` is the number of each in it. */
-  cases: t.readonlyArray(t.intersection([t.type({ case: Count }), CaseRow])),
-  /** The `from` of the next page, or null after the last. */
-  next: t.union([Count, t.null]),
-});
+/** `case` is its number in the plan. */
+export const NumberedRow = t.intersection([t.type({ case: Count }), CaseRow]);
+export type NumberedRow = t.TypeOf<typeof NumberedRow>;
+
+export const CasePage = struct(
+  {
+    /** In the plan's order. */
+    cases: t.readonlyArray(NumberedRow),
+    /** The `from` of the next page, or null after the last. */
+    next: t.union([Count, t.null]),
+  },
+  {
+    /** How many cases match, from `from` on. A search knows that only once it has come to the end. */
+    total: Count,
+    /** The search ran out of time before it had filled the page: how many cases it has been through, and of how many. */
+    searched: t.type({ cases: Count, of: Count }),
+  },
+);
 export type CasePage = t.TypeOf<typeof CasePage>;
 
-interface CaseQuery {
+interface CaseQuery extends CaseFilter {
   /** The number of the first case to look at. */
   readonly from?: number | undefined;
+  /** How many matching cases to pass over. */
+  readonly offset?: number | undefined;
   readonly limit: number;
-  readonly eval?: string | undefined;
-  readonly target?: string | undefined;
-  readonly sample?: string | undefined;
-  readonly outcome?: Outcome | undefined;
-  /** Part of the key, the prompt, the response, the expected value or the error, in any letter case. */
   readonly search?: string | undefined;
+  /** For how long a search may read. */
+  readonly searchMs?: number | undefined;
 }
 
-function matches(
-  record: SettledCase,
-  { sample = record.sample, outcome = record.outcome, search }: CaseQuery,
-): boolean {
-  if (record.sample !== sample || record.outcome !== outcome) return false;
-  if (!search) return true;
-  const { key, prompt = [], reply, expected = "", error } = record;
-  const texts = [key, promptText(prompt), reply?.text, reply?.reasoning, asText(expected), error];
-  return texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()));
-}
-
-/** The case index tells errored cases from the rest, so that most need not be read. */
-function mayMatch({ run }: RunReader, number: number, { outcome }: CaseQuery): boolean {
-  const status = caseStatusOf(run.caseIndex, number);
-  if (isUnsettled(status)) return false;
-  return outcome === undefined || (outcome === "errored") === (status !== "final");
-}
-
-/** Some settled cases of a run. It reads only as far as it must to fill the page. */
-export async function casePage(context: ReadContext, run: string, query: CaseQuery, at?: Moment): Promise<CasePage> {
-  const { stream, plan, erased } = await findRun(context, run, at);
+/** Gives the row of a case, if it is settled. */
+export function rowReader({ stream, plan, erased }: FoundRun): (number: number) => Promise<NumberedRow | undefined> {
   const matrix = new Matrix(plan.evals);
-  const cases: CasePage["cases"][number][] = [];
-  let characters = 0;
-  for (const { eval: planned, target, first, size } of matrix.blocks) {
-    if (planned.name !== (query.eval ?? planned.name) || target !== (query.target ?? target)) continue;
-    for (let number = Math.max(first, query.from ?? 0); number < first + size; number++) {
-      if (!mayMatch(stream, number, query)) continue;
-      const record = await stream.recordAt(revisionOf(stream.run.caseIndex, number), number);
-      if (!record || !isSettled(record) || !matches(record, query)) continue;
-      if (cases.length === query.limit || characters > MOST_PAGE_CHARACTERS) return { cases, next: number };
-      cases.push({ case: number, ...rowOf(matrix, record, erased) });
-      characters += JSON.stringify(record).length;
+  return async (number) => {
+    const record = await stream.recordAt(revisionOf(stream.run.caseIndex, number), number);
+    return record && isSettled(record) ? { case: number, ...rowOf(matrix, record, erased) } : undefined;
+  };
+}
+
+interface Matches extends Pick<CasePage, "total" | "searched"> {
+  readonly numbers: Uint32Array | readonly number[];
+}
+
+/** Searches until it has one case more than the page needs, or is out of time. */
+async function searchAmong(
+  context: ReadContext,
+  { stream }: FoundRun,
+  among: Uint32Array,
+  query: CaseQuery,
+): Promise<Matches> {
+  const { search: text = "", offset = 0, limit, searchMs = Number.POSITIVE_INFINITY } = query;
+  const search = Search.of(stream, text);
+  const { caseIndex } = stream.run;
+  const numbers: number[] = [];
+  let deadline: number | undefined;
+  for (let index = 0; index < among.length; index++) {
+    if (numbers.length > offset + limit) return { numbers };
+    const number = among[index] as number;
+    let isMatch = search.known(caseIndex, number);
+    if (isMatch === undefined) {
+      if (context.clock.elapsed() > (deadline ?? Number.POSITIVE_INFINITY)) {
+        return { numbers, searched: { cases: index, of: among.length } };
+      }
+      deadline ??= context.clock.elapsed() + searchMs;
+      isMatch = await search.read(stream, number);
     }
+    if (isMatch) numbers.push(number);
   }
-  return { cases, next: null };
+  return { numbers, total: numbers.length };
+}
+
+/** Some settled cases of a run. Without a search, it reads no case but those of the page. */
+export async function casePage(context: ReadContext, run: string, query: CaseQuery, at?: Moment): Promise<CasePage> {
+  const { from = 0, offset = 0, limit } = query;
+  const found = await findRun(context, run, at);
+  const all = casesMatching(found.stream.results.tally.sheet, query);
+  const start = all.findIndex((number) => number >= from);
+  const among = all.subarray(start < 0 ? all.length : start);
+  const { numbers, ...extent }: Matches = query.search?.trim()
+    ? await searchAmong(context, found, among, query)
+    : { numbers: among, total: among.length };
+
+  const rowAt = rowReader(found);
+  const cases: NumberedRow[] = [];
+  let characters = 0;
+  for (const number of numbers.slice(offset, offset + limit + 1)) {
+    if (cases.length === limit || characters > MOST_PAGE_CHARACTERS) return { cases, next: number, ...extent };
+    const row = await rowAt(number);
+    if (row) cases.push(row);
+    characters += JSON.stringify(row ?? null).length;
+  }
+  return { cases, next: (extent.searched && among[extent.searched.cases]) ?? null, ...extent };
 }

@@ -1,15 +1,8 @@
-import { type Moment, type Projection, streamProjection } from "@tenure/contracts";
+import type { Moment } from "@tenure/contracts";
 import { type CaseRecord, joinParts, type Run, type RunEvent, runAggregate } from "@tenure/evals/runs";
 import type { View } from "@tenure/log";
-
+import { type RunResults, runProjection } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
-
-const SNAPSHOT_EVERY_RECORDS = 8192;
-
-export const runProjection = (id: string): Projection => ({
-  ...streamProjection(runAggregate, id, SNAPSHOT_EVERY_RECORDS),
-  isIndexed: true,
-});
 
 /** Cases are asked for in the plan's order and were recorded in nearly that order, so a few events go a long way. */
 const EVENTS_KEPT = 16;
@@ -18,13 +11,17 @@ const EVENTS_KEPT = 16;
 export class RunReader {
   private readonly kept = new Map<number, Promise<readonly CaseRecord[]>>();
 
-  protected constructor(
+  constructor(
     readonly id: string,
     readonly view: View,
   ) {}
 
-  static async read({ log }: ReadContext, id: string, at?: Moment): Promise<RunReader> {
-    return new RunReader(id, await log.view(runProjection(id), at));
+  /** It leaves a snapshot for the next query. */
+  static async read(context: ReadContext, id: string, at?: Moment): Promise<RunReader> {
+    if (context.digests) return new RunReader(id, await context.digests.viewOf(context, id, at));
+    const view = await context.log.view(runProjection(id), at);
+    view.save();
+    return new RunReader(id, view);
   }
 
   /** As last read or written. */
@@ -32,17 +29,25 @@ export class RunReader {
     return this.view.peek(runAggregate, this.id) ?? runAggregate.initial;
   }
 
+  get results(): RunResults {
+    return this.view.reduced as RunResults;
+  }
+
   /** The record of a case, given a revision from the case index, which names only events that the fold has accepted. */
   async recordAt(revision: number, number: number): Promise<CaseRecord | undefined> {
-    const records = this.kept.get(revision) ?? this.recordsAt(revision);
+    return (await this.recordsAt(revision)).find((record) => record.case === number);
+  }
+
+  recordsAt(revision: number): Promise<readonly CaseRecord[]> {
+    const records = this.kept.get(revision) ?? this.readRecords(revision);
     this.kept.delete(revision);
     this.kept.set(revision, records);
     const [oldest = revision] = this.kept.keys();
     if (this.kept.size > EVENTS_KEPT) this.kept.delete(oldest);
-    return (await records).find((record) => record.case === number);
+    return records;
   }
 
-  private async recordsAt(revision: number): Promise<readonly CaseRecord[]> {
+  private async readRecords(revision: number): Promise<readonly CaseRecord[]> {
     this.view.assertIntact();
     const eventAt = (at: number): Promise<RunEvent> => this.view.eventAt(at) as Promise<RunEvent>;
     let event: RunEvent | undefined = await eventAt(revision);

@@ -61,7 +61,7 @@ async function compareWithJudge(
     const comparisons: Comparison[] = [];
     for (const pairing of await pairRuns(runtime, baseline, candidate, momentOf(flags))) {
       say(`asking ${judge} about ${oneLine(sideName(pairing[1]))}`);
-      comparisons.push({ ...(await comparePair(pairing)), preference: await judgePairs(runtime, pairing, options) });
+      comparisons.push({ ...comparePair(pairing), preference: await judgePairs(runtime, pairing, options) });
     }
     return comparisons;
   });
