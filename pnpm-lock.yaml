@@ -155,6 +155,9 @@ importers:
       '@tenure/workflow':
         specifier: workspace:*
         version: link:../../libs/workflow
+      chrono-node:
+        specifier: 2.10.3
+        version: 2.10.3
       react:
         specifier: 19.3.1
         version: 19.3.1
@@ -204,9 +207,15 @@ importers:
       '@tenure/queries':
         specifier: workspace:*
         version: link:../../libs/queries
+      '@tenure/trust':
+        specifier: workspace:*
+        version: link:../../libs/trust
       '@tenure/workflow':
         specifier: workspace:*
         version: link:../../libs/workflow
+      cookie:
+        specifier: ^1.1.1
+        version: 1.1.1
       fastify:
         specifier: 5.12.10
         version: 5.12.10
@@ -1681,6 +1690,10 @@ packages:
     resolution: {integrity: sha512-XWAtwJ6OHO+tj0EKCs0Y2UamnyOxseZWltU4x2U2wh8g4AigdjwvtUjvLP2tqkA/avxHEtzxNaqGq/YGNwckKg==}
     engines: {node: '>=18'}
 
+  chrono-node@2.10.3:
+    resolution: {integrity: sha512-MOfrzXgSMZTH4SZ5gyRKQCVwiCrCKY+uYkSJiWoRLXS88DA6WGJm8UjgS+VVEuUQeew/UUXaxrO+SeDn/WCisg==}
+    engines: {node: ^12.20.0 || ^14.13.1 || >=16.0.0}
+
   cliui@8.0.1:
     resolution: {integrity: sha512-BSeNnyus75C4//NQ9gQt1/csTXyo/8Sb+afLAkzAptFuMsod9HFokGNudZpi/oQV73hnVK+sR+5PVRMd+Dr7YQ==}
     engines: {node: '>=12'}
@@ -2919,6 +2932,8 @@ snapshots:
   axe-core@4.14.1: {}
 
   chai@6.3.0: {}
+
+  chrono-node@2.10.3: {}
 
   cliui@8.0.1:
     dependencies:

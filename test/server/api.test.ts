@@ -57,6 +57,7 @@ test("the API answers as the commands do, within its OpenAPI document, and write
   expect(await ask("/api/runs/{id}/providers", run)).toMatchObject([{ provider: "local", refused: 1 }]);
   expect((await ask("/api/log", "", "limit=1000")).entries).toEqual(history.toReversed());
   expect(await ask("/api/audit")).toMatchObject({ ok: true, events: history.length, position: status.position });
+  expect((await ask("/api/audit/latest")).report).toMatchObject({ ok: true, events: history.length });
 
   const failed = jsonLines(await user.ok("report", run, "--format", "jsonl")).filter(
     ({ outcome }) => outcome === "failed",

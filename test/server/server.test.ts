@@ -1,4 +1,5 @@
 import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { fleetProjection } from "@tenure/projections";
 import { describe, expect, test } from "vitest";
 import { served } from "./in-process.fixture.ts";
@@ -38,10 +39,55 @@ describe("who is answered", () => {
     expect(await statusFor("/healthz")).toBe(200);
   });
 
+  test("a script is offered Basic, and a browser gets a cookie that is not the token", async () => {
+    const server = await served({ token: TOKEN });
+    const challengeFor = async (headers) => (await server.get("/api/head", { headers })).headers["www-authenticate"];
+    const statusFor = async (headers) => (await server.get("/api/head", { headers })).status;
+    const fromConsole = { "x-requested-with": "console" };
+    const signIn = (token, headers) =>
+      fetch(`${server.url}/session`, {
+        method: "POST",
+        headers: { "content-type": "application/json", ...headers },
+        body: JSON.stringify({ token }),
+      });
+
+    expect([await challengeFor({}), await challengeFor(fromConsole)]).toEqual([
+      'Basic realm="Tenure", Bearer',
+      "Bearer",
+    ]);
+    expect(await statusFor({ authorization: `Basic ${btoa(`anyone:${TOKEN}`)}` })).toBe(200);
+    for (const refused of [await signIn(TOKEN, {}), await signIn("wrong", fromConsole), await signIn(7, fromConsole)])
+      expect([refused.status, refused.headers.get("set-cookie")]).toEqual([403, null]);
+
+    const given = (await signIn(TOKEN, { ...fromConsole, origin: "https://localhost" })).headers.get("set-cookie");
+    const [cookie, ...attributes] = given.split("; ");
+    expect(attributes).toEqual(expect.arrayContaining(["HttpOnly", "Secure", "SameSite=Strict"]));
+    expect(cookie).not.toContain(TOKEN);
+    expect([await statusFor({ cookie }), await statusFor({ cookie: cookie.replace("=", "=9") })]).toEqual([200, 401]);
+  });
+
+  test("every parameter that the OpenAPI document lists is taken", async () => {
+    const server = await served();
+    await server.write("task");
+    const [{ task }] = await server.json("/api/tasks");
+    const sampleOf = ({ name, schema }) =>
+      ({ id: task, idle: "1m" })[name] ?? schema.enum?.[0] ?? schema.minimum ?? "1";
+
+    for (const [path, { get }] of Object.entries((await server.json("/openapi.json")).paths)) {
+      const query = get.parameters.filter((each) => each.in === "query").map((each) => [each.name, sampleOf(each)]);
+      const response = await open(`${server.url}${path.replace("{id}", task)}?${new URLSearchParams(query)}`);
+      // A sample may name nothing, which is a 404.
+      expect([200, 404], `${path}: ${response.statusCode === 200 || (await text(response))}`).toContain(
+        response.statusCode,
+      );
+    }
+  });
+
   test.each([
     ["POST", "/api/status", 405, "read-only"],
     ["GET", "/api/status?at=yesterday-ish", 400, "is not a moment"],
     ["GET", "/api/status?at=999", 400, "The log ends at position"],
+    ["GET", "/api/status?at=2999-01-01", 400, "is in the future"],
     ["GET", "/api/status?At=1", 400, "This takes at, atLeast"],
     ["GET", "/api/status?at=1&at=2", 400, "only once"],
     ["GET", "/api/log?limit=1001", 400, "from 1 to 1000"],

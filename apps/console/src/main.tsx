@@ -4,7 +4,9 @@ import "./frame/base.css";
 import "./parts/parts.css";
 import { client } from "./frame/client.ts";
 import { Console } from "./frame/console.tsx";
+import { keepScrollPositions } from "./frame/scroll.ts";
 
+keepScrollPositions();
 createRoot(document.getElementById("console") as HTMLElement).render(
   <QueryClientProvider client={client}>
     <Console />

@@ -1,10 +1,10 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import { isIP, type Socket } from "node:net";
 import { hostname } from "node:os";
 import { TenureError } from "@tenure/contracts";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { callerOf, canRead } from "./callers.ts";
 import { HttpError } from "./failures.ts";
+import { isBrowser, isSame, SESSION_PATH, sessionOf } from "./session.ts";
 
 export interface Access {
   /** The address to bind. */
@@ -51,7 +51,7 @@ function isOwnName({ host, allowedHosts }: Access, name: string): boolean {
   return !isLoopback(bound) && (isIP(name) !== 0 || name === bound || name === nameOf(hostname()));
 }
 
-/** Programs send a bearer token. Browsers ask for a password, and send it with any user name. */
+/** Programs send a bearer token, or a password with any user name. */
 function tokenIn(authorization = ""): string {
   const [scheme = "", credentials = ""] = authorization.split(/ +/);
   if (scheme.toLowerCase() === "bearer") return credentials;
@@ -61,9 +61,6 @@ function tokenIn(authorization = ""): string {
         .replace(/^[^:]*:/, "")
     : "";
 }
-
-const isSame = (a: string, b: string): boolean =>
-  timingSafeEqual(hash("sha256", a, "buffer"), hash("sha256", b, "buffer"));
 
 /** What an account can read without the server. */
 type Reach = "all" | "log" | "nothing";
@@ -97,6 +94,9 @@ export async function admit(
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<void> {
+  const route = request.routeOptions.url ?? "";
+  // The console's files are the same everywhere, and a page needs them to say why it was refused.
+  if (route.startsWith("/assets/")) return;
   const name = nameOf(request.headers.host ?? "");
   if (name === "" || !isOwnName(access, name)) {
     throw new HttpError(
@@ -104,13 +104,19 @@ export async function admit(
       `This server does not answer to the name "${name}". To allow it, start it with --allow-host.`,
     );
   }
+  if (route === SESSION_PATH) return;
   if (request.method !== "GET" && request.method !== "HEAD") {
     reply.header("allow", "GET, HEAD");
     throw new HttpError(405, "The server is read-only. Make changes with the tenure command.");
   }
-  if (PROBES.has(request.routeOptions.url ?? "")) return;
+  if (PROBES.has(route)) return;
   if (access.token === undefined) return admitAccount(request, storeFile);
   if (isSame(tokenIn(request.headers.authorization), access.token)) return;
-  reply.header("www-authenticate", ['Basic realm="Tenure"', "Bearer"]);
+  const session = sessionOf(request, access.token);
+  if (session === "valid") return;
+  // A browser would answer a Basic challenge with a prompt of its own.
+  reply.header("www-authenticate", isBrowser(request) ? "Bearer" : ['Basic realm="Tenure"', "Bearer"]);
+  if (session === "outdated")
+    throw new HttpError(401, "The server's token has changed. Sign in with the new one.", { tokenChanged: true });
   throw new HttpError(401, "Send the server's token as `Authorization: Bearer TOKEN`, or as the password.");
 }

@@ -1,13 +1,16 @@
 import type { ServerResponse } from "node:http";
+import { UnknownId } from "@tenure/projections";
 import type { ProjectionName } from "@tenure/queries";
 import { fleetAt } from "@tenure/queries";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { EVENT_PARAMETERS, type Pace, streamEvents } from "./events.ts";
-import { HttpError } from "./failures.ts";
+import { failureOf, HttpError, statusOf } from "./failures.ts";
 import { openApi, POSITION_HEADER } from "./openapi.ts";
 import type { Reader } from "./reader.ts";
-import { COMMON, type Route, readParameters } from "./route.ts";
+import { type Asking, parametersOf, type Route, readParameters, type Served } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
+import { notYet, subjectOf } from "./subjects.ts";
+import { warned } from "./warnings.ts";
 
 const MOST_STREAMS = 100;
 
@@ -33,16 +36,30 @@ function demand(options: ApiOptions, name: ProjectionName | undefined): void {
   throw new HttpError(404, `This copy does not run the projection "${name}". Ask another, or add it to --only.`);
 }
 
+async function answerOf(context: Served, route: Route, values: Asking, reply: FastifyReply): Promise<object> {
+  try {
+    const { position } = await fleetAt(context, values.at);
+    const answer = (await route.ask(context, values)) as { position?: string };
+    // An answer that names its own position may have read further.
+    reply.header(POSITION_HEADER, answer.position ?? String(position));
+    return answer;
+  } catch (thrown) {
+    if (statusOf(thrown) >= 500) throw thrown;
+    const error = thrown instanceof UnknownId && values.at ? ((await notYet(context, values)) ?? thrown) : thrown;
+    reply.code(statusOf(error));
+    return failureOf(error);
+  }
+}
+
 function addQuery(app: FastifyInstance, reader: Reader, options: ApiOptions, path: string, route: Route): void {
   app.get(path.replace("{id}", ":id"), (request, reply) => {
     demand(options, route.projection);
-    const values = readParameters({ ...route.parameters, ...COMMON }, givenIn(request), Date.now());
+    const values = readParameters(parametersOf(route), givenIn(request), Date.now());
     return reader.read(async (context) => {
-      const { position } = await fleetAt(context, values.at);
-      const answer = await route.ask(context, values);
-      // An answer that names its own position may have read further.
-      reply.header(POSITION_HEADER, (answer as { position?: string }).position ?? String(position));
-      return answer;
+      const subject = route.projection && subjectOf(context, values);
+      await context.verifier.refresh(context.state.position, subject?.kind === "task" ? subject.id : undefined);
+      const answer = await answerOf(context, route, values, reply);
+      return warned(reply, answer, context.verifier.altered, { projection: route.projection, subject });
     }, values.atLeast);
   });
 }
@@ -56,6 +73,7 @@ function addEvents(app: FastifyInstance, reader: Reader, options: ApiOptions): v
     const context = await reader.read(async (current) => current, after);
     if (options.streams.size >= MOST_STREAMS)
       throw new HttpError(503, `${MOST_STREAMS} streams are open. Start another copy of the server.`);
+    warned(reply, {}, context.verifier.altered, {});
     reply.headers({ "content-type": "text/event-stream", "x-accel-buffering": "no" }).hijack();
     reply.raw.writeHead(200, reply.getHeaders() as Record<string, string>);
     options.streams.add(reply.raw);

@@ -13,9 +13,17 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
 /** The console's own addresses. Each gives the same page, which then reads its address. */
 const PAGES = ["/", "/runs", "/runs/:id", "/tasks", "/tasks/:id", "/log"];
 
+export const PAGE_TYPE = "text/html; charset=utf-8";
+
+/** Undefined if this copy was built without the console. */
+export function pageIn(folder: string): Buffer | undefined {
+  const path = join(folder, "index.html");
+  return existsSync(path) ? readFileSync(path) : undefined;
+}
+
 /** Serves the built console from memory, so that no request names a file, and an upgrade cannot mix two versions. */
-export function addConsole(app: FastifyInstance, folder: string): void {
-  if (!existsSync(join(folder, "index.html"))) {
+export function addConsole(app: FastifyInstance, folder: string, page: Buffer | undefined): void {
+  if (!page) {
     app.get("/", () => {
       throw new HttpError(
         404,
@@ -24,8 +32,7 @@ export function addConsole(app: FastifyInstance, folder: string): void {
     });
     return;
   }
-  const page = readFileSync(join(folder, "index.html"));
-  for (const path of PAGES) app.get(path, (_request, reply) => reply.type("text/html; charset=utf-8").send(page));
+  for (const path of PAGES) app.get(path, (_request, reply) => reply.type(PAGE_TYPE).send(page));
   for (const name of readdirSync(join(folder, "assets"))) {
     const bytes = readFileSync(join(folder, "assets", name));
     // Each name holds a hash of its content.

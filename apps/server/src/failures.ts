@@ -1,10 +1,18 @@
-import { type ErrorKind, messageOf, TenureError } from "@tenure/contracts";
+import { type ErrorKind, messageOf, struct, TenureError } from "@tenure/contracts";
 import { StoreError } from "@tenure/log";
 import { UnknownId } from "@tenure/projections";
 import * as t from "io-ts";
 
 /** The body of every answer that is not a success. */
-export const Failure = t.type({ error: t.string });
+export const Failure = struct(
+  { error: t.string },
+  {
+    /** Where the task or run that was asked about begins, if that is after `at`. */
+    begins: t.type({ position: t.string, time: t.string }),
+    /** The browser had signed in with an earlier token. */
+    tokenChanged: t.boolean,
+  },
+);
 export type Failure = t.TypeOf<typeof Failure>;
 
 /** A refusal that only HTTP has a word for. */
@@ -12,6 +20,7 @@ export class HttpError extends Error {
   constructor(
     readonly statusCode: number,
     message: string,
+    readonly details: Omit<Failure, "error"> = {},
   ) {
     super(message);
   }
@@ -29,4 +38,5 @@ export function statusOf(thrown: unknown): number {
 
 export const failureOf = (thrown: unknown): Failure => ({
   error: statusOf(thrown) === 500 ? `${messageOf(thrown)}. This is a fault in Tenure.` : messageOf(thrown),
+  ...(thrown instanceof HttpError && thrown.details),
 });

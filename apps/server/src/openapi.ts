@@ -3,7 +3,8 @@ import type * as t from "io-ts";
 import { EVENT_PARAMETERS } from "./events.ts";
 import { Failure } from "./failures.ts";
 import { jsonSchemaOf } from "./json-schema.ts";
-import { COMMON, type Parameter, type Route } from "./route.ts";
+import { type Parameter, parametersOf, type Route } from "./route.ts";
+import { ALTERED_HEADER, withWarning } from "./warnings.ts";
 
 export const POSITION_HEADER = "Tenure-Position";
 
@@ -29,19 +30,18 @@ function operation(path: string, summary: string, parameters: Record<string, Par
   };
 }
 
-const queryOperation = (path: string, { summary, parameters, answer }: Route): object =>
-  operation(
-    path,
-    summary,
-    { ...parameters, ...COMMON },
-    {
-      description: "The answer.",
-      headers: {
-        [POSITION_HEADER]: { description: "The answer takes in the log up to here.", schema: { type: "string" } },
+const queryOperation = (path: string, route: Route): object =>
+  operation(path, route.summary, parametersOf(route), {
+    description: "The answer.",
+    headers: {
+      [POSITION_HEADER]: { description: "The answer takes in the log up to here.", schema: { type: "string" } },
+      [ALTERED_HEADER]: {
+        description: "The positions of any altered records that it rests on.",
+        schema: { type: "string" },
       },
-      content: content("application/json", answer),
     },
-  );
+    content: content("application/json", withWarning(route.answer)),
+  });
 
 const eventsOperation = (): object =>
   operation("/api/events", "Every accepted event, as it is recorded", EVENT_PARAMETERS, {
@@ -67,6 +67,8 @@ export const openApi = ({ version, routes, hasEvents, hasToken }: Offer): object
   },
   components: {
     securitySchemes: { token: { type: "http", scheme: "bearer" } },
-    responses: { Failure: { description: "The cause, and the fix.", content: content("application/json", Failure) } },
+    responses: {
+      Failure: { description: "The cause, and the fix.", content: content("application/json", withWarning(Failure)) },
+    },
   },
 });

@@ -86,11 +86,30 @@ export const pageSize = {
   byDefault: PAGE,
 } as Parameter<number>;
 
-/** Every query takes these. */
-export const COMMON = {
-  at: moment("Answer as of this moment"),
-  atLeast: count("Wait until this copy has read the log up to this position."),
+/** Clocks differ a little between a store and its readers. */
+const CLOCK_SLACK_MS = 5000;
+
+const anyMoment = moment("Answer as of this moment");
+
+const at: Parameter<Moment | undefined> = {
+  ...anyMoment,
+  read(typed, name, now): Moment | undefined {
+    const read = anyMoment.read(typed, name, now);
+    if (!read || "position" in read || read.time <= now + CLOCK_SLACK_MS) return read;
+    throw new TenureError("input", `${typed} is in the future. It is now ${new Date(now).toISOString()}.`);
+  },
 };
+
+const atLeast = count("Wait until this copy has read the log up to this position.");
+
+export interface Asking extends Record<string, unknown> {
+  readonly at: Moment | undefined;
+  readonly atLeast: number | undefined;
+}
+
+/** All that a route takes. The server reads these, and its OpenAPI document lists these. */
+export const parametersOf = ({ parameters, isOfNow }: Route): ParametersOf<Asking> =>
+  ({ ...parameters, ...(!isOfNow && { at }), atLeast }) as ParametersOf<Asking>;
 
 /** Reads what a request gave. A name that nobody takes is refused, because a misspelt `at` would answer for now. */
 export function readParameters<Values>(
@@ -130,6 +149,8 @@ export interface Route<Values = Record<string, unknown>, Answer = unknown> {
   readonly projection?: ProjectionName;
   readonly parameters: ParametersOf<Values>;
   readonly answer: t.Type<Answer>;
+  /** It has no answer for the past, so it takes no `at`. */
+  readonly isOfNow?: boolean;
   ask(context: Served, values: NoInfer<Values> & { readonly at: Moment | undefined }): Promise<NoInfer<Answer>>;
 }
 

@@ -9,13 +9,14 @@ import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { type Access, admit, checkAccess } from "./access.ts";
 import { addApi } from "./api.ts";
 import { catchUpFor } from "./catch-up.ts";
-import { addConsole } from "./console-files.ts";
+import { addConsole, PAGE_TYPE, pageIn } from "./console-files.ts";
 import type { Pace } from "./events.ts";
 import { failureOf, HttpError, statusOf } from "./failures.ts";
 import { Follower } from "./follower.ts";
 import { addMonitoring } from "./monitoring.ts";
 import { Reader } from "./reader.ts";
 import type { Served } from "./route.ts";
+import { addSessions, wantsPage } from "./session.ts";
 import { Verifier } from "./verifier.ts";
 
 export interface Timing extends Pace {
@@ -55,12 +56,17 @@ export interface Server {
   close(): Promise<void>;
 }
 
-function createApp(options: ServerOptions, store: string): FastifyInstance {
+function createApp(options: ServerOptions, store: string, page: Buffer | undefined): FastifyInstance {
   function fail(error: unknown, reply: FastifyReply): void {
     const [code, failure] = [statusOf(error), failureOf(error)];
     if (code === 500) options.say(failure.error);
     if (code === 503) reply.header("retry-after", "1");
-    reply.code(code).headers(HEADERS).type("application/json").send(failure);
+    reply.code(code).headers(HEADERS);
+    // The console asks for the token, or says what is wrong.
+    const { request } = reply;
+    if (page && wantsPage(request) && (code === 401 || !request.url.startsWith("/api/")))
+      reply.type(PAGE_TYPE).send(page);
+    else reply.type("application/json").send(failure);
   }
   const app = fastify({
     forceCloseConnections: true,
@@ -103,7 +109,7 @@ export async function startServer(
   // Every query and stream in hand listens for the end.
   setMaxListeners(0, runtime.log.closed);
   const own = (options.folds ?? []).map((fold) => new OwnProjection(runtime, fold));
-  const context = { ...runtime, own, digests: new RunDigests(), verifier: new Verifier() };
+  const context = { ...runtime, own, digests: new RunDigests(), verifier: new Verifier(runtime) };
   const timing = { ...TIMING, ...options.timing };
   const reader = new Reader(context, timing.timeoutMs);
   const followers = [
@@ -111,10 +117,12 @@ export async function startServer(
     ...own.map((each) => new Follower(context, each.fold.name, () => each.catchUp(), options.say)),
   ];
   const streams = new Set<ServerResponse>();
-  const app = createApp(options, runtime.log.store.location);
+  const page = pageIn(options.consoleFolder);
+  const app = createApp(options, runtime.log.store.location, page);
+  if (options.token !== undefined) addSessions(app, options.token);
   addApi(app, reader, { ...options, hasToken: options.token !== undefined, pace: timing, streams });
   addMonitoring(app, reader, followers, streams);
-  addConsole(app, options.consoleFolder);
+  addConsole(app, options.consoleFolder, page);
 
   const url = await listen(app, options);
   const stopping = new AbortController();

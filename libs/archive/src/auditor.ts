@@ -2,7 +2,7 @@ import { islandAggregate } from "@tenure/claims";
 import type { Refusal } from "@tenure/contracts";
 import { type Accepted, type AppendCheck, isAcceptedBy, type StoredRecord } from "@tenure/contracts";
 import { aggregateFor, type Content, foldRecord, hashOf, isSignedBy, newFold, type StreamFold } from "@tenure/log";
-import { ExclusionCheck, wholeLog } from "@tenure/projections";
+import { type Alterations, ExclusionCheck, wholeLog } from "@tenure/projections";
 import { SpillingMap } from "@tenure/store-sqlite";
 import { type Recovery, type Trust, trustAggregate } from "@tenure/trust";
 import { ContentCheck } from "./content.ts";
@@ -80,6 +80,9 @@ export class Auditor {
   /** Also given each append that counts. */
   onAccepted: ((append: Accepted) => void) | undefined;
 
+  /** Also given every problem, and every record that does not count. */
+  alterations: Alterations | undefined;
+
   /** Set for the export of a run, which leaves out other people's events. */
   takesExcerpts = false;
 
@@ -112,6 +115,7 @@ export class Auditor {
     for (const { count, first } of this.afterHoles.values()) {
       this.problemCount += count;
       this.problems.push(...first);
+      for (const problem of first) this.note(problem);
     }
     this.problems.sort((a, b) => Number(a.position ?? 0) - Number(b.position ?? 0)).splice(MOST_PROBLEMS);
   }
@@ -121,6 +125,7 @@ export class Auditor {
   }
 
   report(problem: Problem): void {
+    this.note(problem);
     if (this.problemCount++ < MOST_PROBLEMS) this.problems.push(problem);
   }
 
@@ -132,6 +137,10 @@ export class Auditor {
     const held = OWN_FAULTS.has(refusal.code) ? undefined : this.afterHoles.get(place.stream);
     if (!held) this.report(problem);
     else if (held.count++ < MOST_PROBLEMS) held.first.push(problem);
+  }
+
+  private note({ position, stream, type = "", code, message }: Problem): void {
+    if (position && stream) this.alterations?.noteProblem({ position: Number(position), stream, type, code, message });
   }
 
   private judge(record: StoredRecord & Place, content: Content | undefined): string {
@@ -158,6 +167,7 @@ export class Auditor {
       isSignedBy,
       contents: content && new Map([[record, content]]),
     });
+    for (const check of checks) if (check.kind === "skipped") this.alterations?.noteSkipped(check);
     const last = checks.at(-1);
     const breaksChain = last?.kind === "skipped" && last.problem.code === "broken-chain";
     // A break in the chain shows at the record after the one at fault.

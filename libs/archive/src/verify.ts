@@ -1,16 +1,18 @@
-import type { StoredRecord } from "@tenure/contracts";
-import { shortId } from "@tenure/contracts";
+import type { Position, StoredRecord } from "@tenure/contracts";
+import { shortId, streamName } from "@tenure/contracts";
 import type { EventStore, LogReader } from "@tenure/log";
 import {
   type Content,
   ContentReader,
+  orThrow,
   rawStoreOf,
   type SeenRecord,
   Witness,
   wentBack,
   withinContentLimit,
 } from "@tenure/log";
-import type { Trust } from "@tenure/trust";
+import type { Alterations } from "@tenure/projections";
+import { TRUST_STREAM, type Trust } from "@tenure/trust";
 import { Auditor, type Place } from "./auditor.ts";
 import { type Checkpoint, isAuthentic } from "./checkpoint.ts";
 import { CheckpointWatch } from "./checkpoint-watch.ts";
@@ -21,7 +23,13 @@ import { Frame } from "./frame.ts";
 import { recordsIn } from "./records.ts";
 import type { Attestation, AuditReport, Gap, KeyHolder } from "./report.ts";
 
-interface VerifyOptions {
+export interface Onlookers {
+  readonly alterations?: Alterations | undefined;
+  /** Awaited before each record of a store. */
+  readonly pause?: ((position: Position) => Promise<void>) | undefined;
+}
+
+interface VerifyOptions extends Onlookers {
   readonly checkpoints?: readonly Checkpoint[] | undefined;
   /** The key that must have signed the export and the checkpoints. Without it, any may, and the report names it. */
   readonly signer?: string | undefined;
@@ -70,8 +78,9 @@ async function watchesOn(auditor: Auditor, checkpoints: readonly Checkpoint[]): 
   return watches;
 }
 
-async function audit(read: Source, { checkpoints = [], signer }: VerifyOptions): Promise<AuditReport> {
+async function audit(read: Source, { checkpoints = [], signer, alterations }: VerifyOptions): Promise<AuditReport> {
   const auditor = new Auditor();
+  auditor.alterations = alterations;
   try {
     const watches = await watchesOn(auditor, checkpoints);
     const { run, exported, evidence } = await read((record, content) => {
@@ -104,18 +113,27 @@ async function audit(read: Source, { checkpoints = [], signer }: VerifyOptions):
   }
 }
 
+async function takeWithContent(
+  store: EventStore,
+  page: readonly StoredRecord[],
+  take: (record: StoredRecord, content?: Content) => void,
+  { pause }: Onlookers,
+): Promise<void> {
+  for (let rest = page; rest.length > 0; ) {
+    const records = withinContentLimit(rest);
+    const contents = await new ContentReader(store).read(records);
+    for (const record of records) {
+      if (pause) await pause(record.position);
+      take(record, contents.get(record));
+    }
+    rest = rest.slice(records.length);
+  }
+}
+
 /** Checks each hash, signature, permission and transition, and that no unit was ever held twice. */
 export const verifyStore = (store: EventStore, options: VerifyOptions = {}): Promise<AuditReport> =>
   audit(async (take, auditor) => {
-    const reader = new ContentReader(store);
-    for await (const page of recordsIn(store)) {
-      for (let rest = page; rest.length > 0; ) {
-        const records = withinContentLimit(rest);
-        const contents = await reader.read(records);
-        for (const record of records) take(record, contents.get(record));
-        rest = rest.slice(records.length);
-      }
-    }
+    for await (const page of recordsIn(store)) await takeWithContent(store, page, take, options);
     const witness = new Witness(store, options.seen, () => auditor.trust);
     await witness.check();
     if (witness.loss) {
@@ -125,7 +143,25 @@ export const verifyStore = (store: EventStore, options: VerifyOptions = {}): Pro
     return {};
   }, options);
 
-export const verifyLog = (log: LogReader): Promise<AuditReport> => verifyStore(rawStoreOf(log));
+export const verifyLog = (log: LogReader, onlookers?: Onlookers): Promise<AuditReport> =>
+  verifyStore(rawStoreOf(log), onlookers);
+
+const TASK_CATEGORIES = ["task", "run", "output"];
+const ONE_PAGE = { direction: "forwards", limit: 1024 } as const;
+
+/** A quick audit of one task. It leaves out any stream that is longer than a page. */
+export const verifyTask = (log: LogReader, id: string, onlookers: Onlookers): Promise<AuditReport> =>
+  audit(async (take) => {
+    const store = rawStoreOf(log);
+    const streams = [TRUST_STREAM, ...TASK_CATEGORIES.map((category) => streamName({ category }, id))];
+    const pages = await Promise.all(streams.map((stream) => orThrow(store.readStream(stream, ONE_PAGE))));
+    const records = pages.flatMap(({ records, end }) => (end ? records : [])).sort((a, b) => a.position - b.position);
+    // The erasure that accounts for missing content may be in a stream that was not read.
+    const takeHeld = (record: StoredRecord, content?: Content): void =>
+      take(record, content?.status === "missing" ? undefined : content);
+    if (pages[0]?.end) await takeWithContent(store, records, takeHeld, onlookers);
+    return {};
+  }, onlookers);
 
 /** The same for an export, with no store and no key. */
 export function verifyFile(path: string, options: VerifyOptions = {}): Promise<AuditReport> {

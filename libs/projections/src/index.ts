@@ -15,6 +15,7 @@ export * from "./fleet/stranded.ts";
 export * from "./fleet/timeline.ts";
 export * from "./fleet/trouble.ts";
 export * from "./fleet/usage.ts";
+export * from "./log/alterations.ts";
 export * from "./log/history.ts";
 export * from "./log/journal.ts";
 export * from "./lookup/ids.ts";

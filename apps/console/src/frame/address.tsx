@@ -1,4 +1,5 @@
 import { type ComponentProps, type MouseEvent, type ReactNode, useMemo, useSyncExternalStore } from "react";
+import { pushEntry } from "./scroll.ts";
 
 // All that a view shows is in its address, so every view can be bookmarked and shared.
 
@@ -26,10 +27,14 @@ function show(href: string): void {
 function write(): void {
   clearTimeout(unwritten);
   unwritten = undefined;
-  history.replaceState(null, "", current);
+  history.replaceState(history.state, "", current);
 }
 
-addEventListener("popstate", () => show(here()));
+addEventListener("popstate", () => {
+  clearTimeout(unwritten);
+  unwritten = undefined;
+  show(here());
+});
 
 function subscribe(listener: () => void): () => void {
   listeners.add(listener);
@@ -61,9 +66,8 @@ export function useAddress(): Address {
 export function go(changes: Changes, to?: string): void {
   write();
   const href = hrefOf(parse(current), changes, to);
-  history.pushState(null, "", href);
+  pushEntry(href, { isSameView: to === undefined });
   show(href);
-  if (to !== undefined) scrollTo(0, 0);
 }
 
 /** For typing and dragging, which would fill the history. */

@@ -1,10 +1,11 @@
 import { keepPreviousData, useQuery as useCached } from "@tanstack/react-query";
-import type { Answers } from "@tenure/server";
+import type { Answers, Failure, Warning } from "@tenure/server";
 import { createContext, useContext, useMemo, useState } from "react";
 import { type Changes, useAddress, withParams } from "./address.tsx";
 import { question, type Reply } from "./client.ts";
+import { useDoubt } from "./doubts.ts";
 
-export type Head = Answers["/api/head"];
+export type Head = Answers["/api/head"] & Warning;
 
 /** The end of the log, as last heard. Live views ask again when it moves. */
 export const HeadContext = createContext<Head | undefined>(undefined);
@@ -13,6 +14,8 @@ export interface Asked<Answer> {
   /** The latest answer stays on show while the next is on its way. */
   readonly answer?: Answer | undefined;
   readonly error?: string | undefined;
+  /** When the task or run that was asked about begins, if that is after the moment on show. */
+  readonly begins?: Failure["begins"];
   /** What is on show answers an earlier question. */
   readonly isStale: boolean;
 }
@@ -22,13 +25,13 @@ const POLL_MS = 1000;
 const HEAD_TIMEOUT_MS = 8000;
 
 /** Polls, because an event stream would hold one of the six connections that a browser allows all its tabs. */
-export function useHead(): Asked<Head> {
+export function useHead(): { readonly reply: Reply<Head> | undefined; readonly failure: string | undefined } {
   const { data, failureReason } = useCached({
     ...question<Head>("/api/head", HEAD_TIMEOUT_MS),
-    refetchInterval: POLL_MS,
+    refetchInterval: ({ state }) => state.data?.status !== 401 && POLL_MS,
     refetchOnWindowFocus: "always",
   });
-  return { answer: data?.answer, error: failureReason?.message ?? data?.refusal, isStale: false };
+  return { reply: data, failure: failureReason?.message };
 }
 
 /** The server's time, to the last poll. */
@@ -43,14 +46,6 @@ export const ShownTimeContext = createContext<number | undefined>(undefined);
 export function useShownTime(): number {
   const now = useNow();
   return useContext(ShownTimeContext) ?? now;
-}
-
-export function useTimeOfAddress(): number | undefined {
-  const { at } = useAddress().params;
-  const isExact = at !== undefined && new Date(at).toJSON() === at;
-  const { answer } = useQuery("/api/head", {}, { isWanted: at !== undefined && !isExact });
-  const time = isExact ? at : answer?.time;
-  return at === undefined || time === undefined ? undefined : Date.parse(time);
 }
 
 /** A process can die, and a claim grow old, without a word in the log. */
@@ -69,7 +64,8 @@ export interface QueryOptions {
 /** Asks for `url`, and again whenever `news` changes. */
 function useAsked<Answer>(url: string, news: unknown, isWanted: boolean): Asked<Answer> {
   const [asked, setAsked] = useState(url);
-  const newsCame = useMemo(() => performance.now(), [news]);
+  const head = useContext(HeadContext);
+  const newsCame = useMemo(() => performance.now(), [news, head?.altered]);
   const isDue = (reply: Reply<Answer> | undefined): reply is Reply<Answer> => (reply?.sent ?? Infinity) < newsCame;
   const { data, failureReason, isFetching, isPlaceholderData } = useCached({
     ...question<Answer>(asked),
@@ -80,11 +76,10 @@ function useAsked<Answer>(url: string, news: unknown, isWanted: boolean): Asked<
   // One question at a time, and always the latest: a drag through time never builds a backlog.
   if (asked !== url && (!isFetching || failureReason)) setAsked(url);
   const isStale = !isWanted || asked !== url || isPlaceholderData || data === undefined;
-  return {
-    answer: failureReason && isPlaceholderData ? undefined : data?.answer,
-    error: failureReason?.message ?? data?.refusal,
-    isStale,
-  };
+  const failure = failureReason?.message;
+  const reply = failure && isPlaceholderData ? undefined : data;
+  useDoubt(isWanted ? { isBehind: isStale || isDue(data), asOf: data?.asOf, failure, altered: data?.altered } : {});
+  return { answer: reply?.answer, error: failure ?? reply?.refusal?.error, begins: reply?.refusal?.begins, isStale };
 }
 
 /** One query, as of the moment in the address unless `params` has an `at` of its own. */

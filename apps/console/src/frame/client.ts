@@ -4,8 +4,10 @@ import type { Failure } from "@tenure/server";
 /** What the server said: an answer, or a refusal that asking again would only repeat. */
 export interface Reply<Answer> {
   readonly answer?: Answer;
-  readonly refusal?: string;
+  readonly refusal?: Failure;
   readonly status: number;
+  /** The positions of the altered records that it rests on. */
+  readonly altered: readonly string[];
   /** When the question was sent, by `performance.now()`, which never steps back. */
   readonly sent: number;
   /** The same by the calendar, which goes on while a laptop sleeps. */
@@ -27,16 +29,23 @@ function unanswered(): never {
   throw new Error("Is `tenure serve` still running?");
 }
 
+/** The header tells the server not to have the browser ask for a password. */
+export const send = (url: string, { headers, ...options }: RequestInit): Promise<Response> =>
+  // The origin leaves out any password that the page's own address holds, which `fetch` would refuse.
+  fetch(location.origin + url, { ...options, headers: { ...headers, "x-requested-with": "console" } }).catch(
+    unanswered,
+  );
+
 /** Throws if the same question may succeed later. */
 async function ask<Answer>(url: string, signal: AbortSignal): Promise<Reply<Answer>> {
   const [sent, asOf] = [performance.now(), Date.now()];
-  // The origin leaves out any password that the page's own address holds, which `fetch` would refuse.
-  const response = await fetch(location.origin + url, { signal }).catch(unanswered);
+  const response = await send(url, { signal });
   const body: unknown = await response.json().catch(unanswered);
   const { ok, status } = response;
   if (status >= 500) throw new Error((body as Failure).error);
-  const said = ok ? { answer: body as Answer } : { refusal: (body as Failure).error };
-  return { ...said, status, sent, asOf, tookMs: performance.now() - sent };
+  const said = ok ? { answer: body as Answer } : { refusal: body as Failure };
+  const altered = response.headers.get("tenure-altered")?.split(", ") ?? [];
+  return { ...said, status, altered, sent, asOf, tookMs: performance.now() - sent };
 }
 
 export const question = <Answer>(url: string, timeoutMs = TIMEOUT_MS): UseQueryOptions<Reply<Answer>> =>

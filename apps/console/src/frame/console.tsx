@@ -1,17 +1,19 @@
-import { Component, type ReactNode, useEffect } from "react";
+import { Component, type ReactNode, useEffect, useRef } from "react";
 import { FleetView } from "../fleet/fleet.tsx";
+import { AlteredNotice } from "../log/altered.tsx";
 import { LogView } from "../log/log.tsx";
-import { Notice } from "../parts/parts.tsx";
+import { focusView } from "../parts/focus.ts";
+import { Answer, Empty, Notice } from "../parts/parts.tsx";
 import { RunView } from "../runs/run.tsx";
 import { RunsView } from "../runs/runs.tsx";
 import { TaskView } from "../tasks/task.tsx";
 import { TasksView } from "../tasks/tasks.tsx";
 import { go, Link, useAddress } from "./address.tsx";
-import { HeadContext, ShownTimeContext, useHead, useTimeOfAddress } from "./api.ts";
+import { HeadContext, ShownTimeContext, useHead, useNow, useQuery } from "./api.ts";
 import "./frame.css";
-import logo from "./logo.svg";
-import { ThemeSwitch } from "./theme.tsx";
-import { TimeControl } from "./time-control.tsx";
+import { SignIn } from "./sign-in.tsx";
+import { PRESENT } from "./time-control.tsx";
+import { Top } from "./top.tsx";
 
 const SECTIONS = [
   { path: "/", title: "Fleet", List: FleetView, Detail: undefined },
@@ -19,6 +21,8 @@ const SECTIONS = [
   { path: "/tasks", title: "Tasks", List: TasksView, Detail: TaskView },
   { path: "/log", title: "Log", List: LogView, Detail: undefined },
 ] as const;
+
+type Section = (typeof SECTIONS)[number];
 
 /** A digit opens that section. */
 function jump({ key, target, altKey, ctrlKey, metaKey }: KeyboardEvent): void {
@@ -40,48 +44,76 @@ class Boundary extends Component<{ readonly children: ReactNode }, { fault?: unk
   }
 }
 
-export function Console(): ReactNode {
-  const head = useHead();
-  const shownTime = useTimeOfAddress();
+/** Only the server can tell the time of a position or an age, and whether there is such a moment. */
+function useMoment(): { readonly time?: number | undefined; readonly problem?: string | undefined } {
+  const { at } = useAddress().params;
+  const now = useNow();
+  const isPlain = at !== undefined && new Date(at).toJSON() === at && Date.parse(at) <= now;
+  const isWanted = at !== undefined && !isPlain;
+  const { answer, error, isStale } = useQuery("/api/head", {}, { isWanted });
+  if (!isWanted) return { time: at === undefined ? undefined : Date.parse(at) };
+  return { time: answer && Date.parse(answer.time), problem: isStale ? undefined : error };
+}
+
+function View({ section, id }: { readonly section: Section | undefined; readonly id: string | undefined }): ReactNode {
+  if (section && !id) return <section.List />;
+  if (section?.Detail && id) return <section.Detail id={decodeURIComponent(id)} />;
+  return <Empty title="There is nothing at this address" advice="Choose a view above." />;
+}
+
+function Frame({ head }: { readonly head: ReturnType<typeof useHead> }): ReactNode {
+  const { time, problem } = useMoment();
   const { path } = useAddress();
   const [, name, id] = path.split("/");
-  const open = SECTIONS.find((section) => section.path === `/${name}`) ?? SECTIONS[0];
+  const section = SECTIONS.find((each) => each.path === `/${name}`);
   useEffect(() => {
     addEventListener("keydown", jump);
     return () => removeEventListener("keydown", jump);
   }, []);
+  const lastPath = useRef(path);
+  useEffect(() => {
+    // The link that led here has gone with its view.
+    if (path !== lastPath.current && document.activeElement === document.body) focusView();
+    lastPath.current = path;
+  }, [path]);
   return (
-    <HeadContext value={head.answer}>
-      <ShownTimeContext value={shownTime}>
-        <header className="top">
-          <span className="brand">
-            <img src={logo} alt="" width="22" height="22" />
-            Tenure
-          </span>
-          <nav aria-label="Views">
-            {SECTIONS.map(({ path, title }, index) => (
-              <Link
-                key={path}
-                to={path}
-                aria-current={path === open.path && "page"}
-                aria-keyshortcuts={String(index + 1)}
-              >
-                {title}
-              </Link>
-            ))}
-          </nav>
-          <TimeControl isCutOff={head.error !== undefined} />
-          <ThemeSwitch />
-        </header>
-        <main className="stack">
-          {head.error !== undefined && head.answer && (
-            <Notice tone="warn" text={`${head.error} This page may be out of date.`} />
-          )}
+    <ShownTimeContext value={time}>
+      <Top sections={SECTIONS} open={section?.path} head={head} />
+      <main className="stack" tabIndex={-1}>
+        {section?.List !== LogView && <AlteredNotice />}
+        {problem ? (
+          <Notice tone="bad" text={problem}>
+            <Link className="button" set={PRESENT}>
+              Back to live
+            </Link>
+          </Notice>
+        ) : (
           <Boundary key={path}>
-            {id && open.Detail ? <open.Detail id={decodeURIComponent(id)} /> : <open.List />}
+            <View section={section} id={id} />
           </Boundary>
-        </main>
-      </ShownTimeContext>
+        )}
+      </main>
+    </ShownTimeContext>
+  );
+}
+
+export function Console(): ReactNode {
+  const head = useHead();
+  const { answer, refusal, status } = head.reply ?? {};
+  if (refusal && status === 401) return <SignIn {...refusal} />;
+  if (!answer) {
+    const error = refusal?.error ?? (head.failure && `No answer. ${head.failure}`);
+    return (
+      <main>
+        <Answer to={{ error, isStale: false }} meanwhile="Waiting for the server…">
+          {() => undefined}
+        </Answer>
+      </main>
+    );
+  }
+  return (
+    <HeadContext value={answer}>
+      <Frame head={head} />
     </HeadContext>
   );
 }

@@ -1,20 +1,14 @@
-import { parseDuration } from "@tenure/contracts";
 import { type ReactNode, useContext } from "react";
 import { dayAndTime, iso } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { adjust, go, useAddress } from "./address.tsx";
 import { HeadContext, ShownTimeContext, useNow, useShownTime } from "./api.ts";
+import { type Lag, Lamp } from "./freshness.tsx";
+import { GoTo } from "./go-to.tsx";
 
 const STEPS = 500;
 
-/** An age drifts, and the server would read a time in its own zone, so both go into the address as exact times. */
-function fixed(typed: string, now: number): string {
-  const age = parseDuration(typed.replace(/\s+ago$/i, ""));
-  if (age._tag === "Right") return iso(now - age.right);
-  const dated = /^\d?\d:\d\d/.test(typed) ? `${new Date(now).toDateString()} ${typed}` : typed;
-  const time = dated.includes(":") ? Date.parse(dated) : Number.NaN;
-  return Number.isNaN(time) ? typed : iso(time);
-}
+export const PRESENT = { at: undefined, until: undefined } as const;
 
 /** Moves every view through the whole life of the store. Its far end is the present. */
 function Scrubber(): ReactNode {
@@ -34,35 +28,17 @@ function Scrubber(): ReactNode {
   );
 }
 
-export function TimeControl({ isCutOff }: { readonly isCutOff: boolean }): ReactNode {
+export function TimeControl({ lag }: { readonly lag: Lag | undefined }): ReactNode {
   const { at } = useAddress().params;
-  const [now, shown] = [useNow(), useContext(ShownTimeContext)];
-  const position = useContext(HeadContext)?.position;
-  const jump = (form: FormData): void => go({ at: fixed(String(form.get("at")).trim(), now) });
+  const shown = useContext(ShownTimeContext);
   return (
     <div className="time-control">
       <Scrubber />
-      <form action={jump}>
-        <input
-          name="at"
-          aria-label="Go to a position, a time or an age"
-          placeholder="Go to 2h, 14:30…"
-          autoComplete="off"
-        />
-      </form>
+      <GoTo />
       {at === undefined ? (
-        <span className={`moment ${isCutOff ? "warn" : "good"}`}>
-          <i className="lamp" />
-          {isCutOff ? "Cut off" : "Live"}
-          {position && <small>position {position}</small>}
-        </span>
+        <Lamp lag={lag} />
       ) : (
-        <button
-          type="button"
-          className="moment past"
-          title="Back to live"
-          onClick={() => go({ at: undefined, until: undefined })}
-        >
+        <button type="button" className="moment past" title="Back to live" onClick={() => go(PRESENT)}>
           <Icon name="clock" />
           <time>As of {/^\d+$/.test(at) ? `position ${at}` : shown === undefined ? at : dayAndTime(shown)}</time>
           <Icon name="close" />

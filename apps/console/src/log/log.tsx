@@ -1,4 +1,4 @@
-import { categoryOf, idOf, shortId } from "@tenure/contracts";
+import { shortId } from "@tenure/contracts";
 import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
@@ -18,6 +18,7 @@ import {
   Verbatim,
 } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
+import { ShowRecord, shortStream } from "./altered.tsx";
 import { Verification } from "./verification.tsx";
 
 type Page = Answers["/api/log"];
@@ -31,18 +32,33 @@ const MOST_SHOWN_CHARACTERS = 200_000;
 const textOf = ({ data, problem }: Entry, indent?: number): string =>
   problem ? String(data) : JSON.stringify(data, null, indent);
 
-/** Ids that Tenure made are long, and names that people chose are not. */
-const shortStream = (stream: string): string =>
-  /^[\da-f-]{36}$/.test(idOf(stream)) ? `${categoryOf(stream)}-${shortId(idOf(stream))}` : stream;
+function Verdict({ position, problem }: Entry): ReactNode {
+  if (!problem) {
+    return (
+      <span className="mark good">
+        <Icon name="check" /> verified
+      </span>
+    );
+  }
+  if (problem.cause === undefined) return <Badge tone="warn">skipped: {problem.code}</Badge>;
+  if (problem.cause !== position) return <Badge tone="quiet">invalidated by {problem.cause}</Badge>;
+  return <Badge tone="bad">{problem.code === "missing" ? "after a gap" : "altered"}</Badge>;
+}
 
-const Verdict = ({ problem }: Entry): ReactNode =>
-  problem ? (
-    <Badge tone="bad">{problem.code}</Badge>
-  ) : (
-    <span className="mark good">
-      <Icon name="check" /> verified
-    </span>
+function Problem({ position, problem }: Entry): ReactNode {
+  if (!problem) return undefined;
+  const { cause, message } = problem;
+  if (cause === undefined) return <Notice tone="warn" text={`Every reader skips this record. ${message}`} />;
+  if (cause === position) return <Notice tone="bad" text={`The log was altered here. ${message}`} />;
+  return (
+    <Notice
+      tone="warn"
+      text={`This record does not count, because it depends on the altered one at position ${cause}.`}
+    >
+      <ShowRecord position={cause} />
+    </Notice>
   );
+}
 
 const COLUMNS: readonly Column<Entry>[] = [
   {
@@ -58,7 +74,7 @@ const COLUMNS: readonly Column<Entry>[] = [
   { title: "Stream", cell: ({ stream }) => <span className="cut">{shortStream(stream)}</span> },
   { title: "Event", cell: ({ type }) => <b className="cut">{type}</b> },
   { title: "Signed by", cell: ({ user }) => user },
-  { title: "Check", cell: Verdict },
+  { title: "Check", cell: (entry) => <Verdict {...entry} /> },
   {
     title: "Data",
     kind: "wide",
@@ -75,7 +91,7 @@ function EntryDrawer({ position }: { readonly position: string }): ReactNode {
     const text = textOf(entry, 2);
     return (
       <div className="padded">
-        {entry.problem && <Notice tone="bad" text={`Every reader skips this record. ${entry.problem.message}`} />}
+        <Problem {...entry} />
         <dl className="facts">
           <dt>Event</dt>
           <dd>

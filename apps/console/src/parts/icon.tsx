@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 
 const PATHS = {
   theme: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v12M8 5h5M8 8h6M8 11h5",
+  leave: "M6.5 2.5h-4v11h4M10.5 5l3 3-3 3m3-3H6",
   close: "m4 4 8 8m0-8-8 8",
   check: "m3 8.5 3.5 3.5L13 4.5",
   warning: "M8 2.2 14.5 13.5h-13zM8 6.5v3m0 2v.01",

@@ -1,7 +1,9 @@
 import { printable } from "@tenure/contracts";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
-import { adjust, type Changes, go, useAddress } from "../frame/address.tsx";
+import { adjust, type Changes, go, Link, useAddress } from "../frame/address.tsx";
 import type { Asked } from "../frame/api.ts";
+import { useFocusReturn } from "./focus.ts";
+import { dayAndTime } from "./format.ts";
 import { Icon } from "./icon.tsx";
 
 interface Parent {
@@ -57,13 +59,15 @@ export const Empty = ({ title, advice }: { readonly title: string; readonly advi
   </div>
 );
 
+const NOTICE_ICONS = { good: "check", bad: "warning", warn: "warning", accent: "clock", quiet: "clock" } as const;
+
 export const Notice = ({
   tone,
   text,
   children,
 }: Partial<Parent> & { readonly tone: Tone; readonly text: string }): ReactNode => (
   <p className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
-    <Icon name={tone === "good" ? "check" : "warning"} />
+    <Icon name={NOTICE_ICONS[tone]} />
     <span>
       <Sentence text={text} />
     </span>
@@ -79,7 +83,7 @@ interface AnswerProps<Answer> {
 
 /** Shows an answer, or why there is none yet. */
 export function Answer<Answer>({
-  to: { answer, error, isStale },
+  to: { answer, error, begins, isStale },
   meanwhile = "Reading the log…",
   children,
 }: AnswerProps<Answer>): ReactNode {
@@ -88,6 +92,15 @@ export function Answer<Answer>({
       <div className="answer" aria-busy={isStale}>
         {children(answer)}
       </div>
+    );
+  }
+  if (error !== undefined && begins) {
+    return (
+      <Notice tone="accent" text={error}>
+        <Link className="button" set={{ at: begins.position }}>
+          Go to {dayAndTime(begins.time)}
+        </Link>
+      </Notice>
     );
   }
   if (error !== undefined) return <Notice tone="bad" text={error} />;
@@ -156,17 +169,12 @@ export function Drawer({
   children,
 }: Parent & { readonly title: string; readonly name: string }): ReactNode {
   const drawer = useRef<HTMLElement>(null);
+  useFocusReturn(drawer);
   const close = (): void => go({ [name]: undefined });
   const onKey = useEffectEvent(({ key }: KeyboardEvent) => key === "Escape" && close());
   useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
-    drawer.current?.focus({ preventScroll: true });
-    drawer.current?.scrollIntoView({ block: "nearest" });
     addEventListener("keydown", onKey);
-    return () => {
-      removeEventListener("keydown", onKey);
-      opener?.focus({ preventScroll: true });
-    };
+    return () => removeEventListener("keydown", onKey);
   }, []);
   return (
     <aside className="drawer card" aria-label={title} tabIndex={-1} ref={drawer}>

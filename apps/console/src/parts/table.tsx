@@ -17,7 +17,8 @@ interface TableProps<Row> {
 /** A link of the class `row-link` makes its whole row a target. */
 export function Table<Row>({ columns, rows, keyOf, chosen }: TableProps<Row>): ReactNode {
   return (
-    <div className="table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
+    <div className="table" tabIndex={0}>
       <table>
         <thead>
           <tr>

@@ -1,8 +1,8 @@
-import { TenureError } from "@tenure/contracts";
 import { JournalPage } from "@tenure/projections";
 import { Head, head, journal } from "@tenure/queries";
+import * as t from "io-ts";
+import { DatedReport } from "../audit.ts";
 import { choice, count, pageSize, route, text } from "../route.ts";
-import { DatedReport } from "../verifier.ts";
 
 export const LOG_ROUTES = {
   "/api/head": route({
@@ -22,16 +22,26 @@ export const LOG_ROUTES = {
       verdict: choice("Only records that readers accept, or skip.", ["accepted", "skipped"]),
     },
     answer: JournalPage,
-    ask: (context, { at, ...query }) => journal(context, query, at),
+    async ask(context, { at, ...query }) {
+      const page = await journal(context, { ...query, audited: context.verifier.verdictOn }, at);
+      for (const entry of page.entries) if (entry.problem) context.verifier.suspect(entry);
+      return page;
+    },
   }),
   "/api/audit": route({
     summary: "The report of `tenure audit verify`, which may be a recent one: it says when it was made",
     projection: "log",
     parameters: {},
     answer: DatedReport,
-    ask(context, { at }) {
-      if (at) throw new TenureError("input", "An audit is of the whole log as it is now, so it takes no at.");
-      return context.verifier.report(context);
-    },
+    isOfNow: true,
+    ask: ({ verifier, state }) => verifier.report(state.position),
+  }),
+  "/api/audit/latest": route({
+    summary: "The same with no wait: null until an audit ends, and the position that the next has reached",
+    projection: "log",
+    parameters: {},
+    answer: t.type({ report: t.union([DatedReport, t.null]), reached: t.string }),
+    isOfNow: true,
+    ask: async ({ verifier }) => verifier.standing,
   }),
 };

@@ -32,6 +32,7 @@ export const PROJECTION_ROUTES = {
     summary: "The projections that were given with --projection, and whether each is up to date",
     parameters: {},
     answer: t.readonlyArray(Standing),
+    isOfNow: true,
     ask: async ({ own, state }) => own.map((each) => standingOf(each, state.position)),
   }),
   "/api/projections/{id}": route({

@@ -1,0 +1,57 @@
+import { messageOf } from "@tenure/contracts";
+import type { Failure } from "@tenure/server";
+import { type ReactNode, useActionState } from "react";
+import { Icon } from "../parts/icon.tsx";
+import { Heading, Notice, Sentence } from "../parts/parts.tsx";
+import { send } from "./client.ts";
+
+/** The session is in a cookie that the page cannot read. This only says that there is one to end. */
+const SIGNED_IN = "tenure.signed-in";
+
+/** Gives why it failed. */
+async function signIn(_last: string | undefined, form: FormData): Promise<string | undefined> {
+  const body = JSON.stringify({ token: String(form.get("token")).trim() });
+  try {
+    const response = await send("/session", { method: "POST", headers: { "content-type": "application/json" }, body });
+    if (!response.ok) return ((await response.json()) as Failure).error;
+  } catch (error) {
+    return `The server does not answer. ${messageOf(error)}`;
+  }
+  localStorage.setItem(SIGNED_IN, "yes");
+  location.reload();
+  return undefined;
+}
+
+async function signOut(): Promise<void> {
+  await send("/session", { method: "DELETE" });
+  localStorage.removeItem(SIGNED_IN);
+  location.reload();
+}
+
+export function SignIn({ error, tokenChanged }: Failure): ReactNode {
+  const [problem, submit, isPending] = useActionState(signIn, undefined);
+  return (
+    <main className="sign-in">
+      <form className="card padded" action={submit}>
+        <Heading title="Sign in to Tenure" />
+        {problem ? <Notice tone="bad" text={problem} /> : tokenChanged && <Notice tone="warn" text={error} />}
+        <label htmlFor="token">Token</label>
+        {/* biome-ignore lint/a11y/noAutofocus: it is the page's only field. */}
+        <input id="token" name="token" type="password" autoComplete="current-password" required autoFocus />
+        <button type="submit" className="primary" disabled={isPending}>
+          Sign in
+        </button>
+        <p className="quiet">
+          <Sentence text="Ask whoever runs `tenure serve` for its token." />
+        </p>
+      </form>
+    </main>
+  );
+}
+
+export const SignOut = (): ReactNode =>
+  localStorage.getItem(SIGNED_IN) && (
+    <button type="button" className="bare" aria-label="Sign out" title="Sign out" onClick={signOut}>
+      <Icon name="leave" />
+    </button>
+  );
