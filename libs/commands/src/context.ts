@@ -62,6 +62,17 @@ export function changeIsland(
   return context.log.transact(context.state, islandAggregate, id, decide, options);
 }
 
+/** Gets ready for a command that is to follow once the island's claims have ended. */
+export function prepareIsland(context: Context, id: string, command: IslandCommand): Promise<void> {
+  const free = { ...(context.state.peek(islandAggregate, id) ?? islandAggregate.initial), claims: [] };
+  return context.log.prepare(
+    islandAggregate,
+    id,
+    free,
+    withEach(command, (event) => withMasks(context, event)),
+  );
+}
+
 const checkingLimits =
   ({ state, log }: Context, command: TaskCommand): TaskCommand =>
   (task) =>

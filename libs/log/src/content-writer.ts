@@ -24,6 +24,7 @@ import {
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 1000;
 const MOST_TIPS = 1024;
+const MOST_AHEAD = 256;
 
 /** An event as it will be signed, and the content that was taken out of it. */
 export interface Split {
@@ -77,6 +78,8 @@ export class ContentWriter {
   private readonly turns = new KeyedMutex();
   /** The last revision of each content stream, as last seen. */
   private readonly tips = new Map<string, number>();
+  /** Stored for commands that are still to come. The first that needs a piece takes it. */
+  private readonly ahead: StoredContent = new Map();
 
   constructor(
     private readonly store: EventStore,
@@ -94,8 +97,24 @@ export class ContentWriter {
     };
   }
 
+  async storeAhead(splits: readonly Split[], deadline: Deadline): Promise<void> {
+    const stored: StoredContent = new Map();
+    await this.cite(splits, stored, deadline);
+    for (const [key, citation] of stored) this.ahead.set(key, citation);
+    for (const [oldest, { sha256 }] of this.ahead) {
+      if (this.ahead.size <= MOST_AHEAD) break;
+      this.ahead.delete(oldest);
+      this.reader.writing.delete(sha256);
+    }
+  }
+
   private async cite(splits: readonly Split[], stored: StoredContent, deadline: Deadline): Promise<DomainEvent[]> {
     const keys = splits.map(({ content }) => content && `${content.task} ${JSON.stringify(content.fields)}`);
+    for (const key of keys.flatMap((each) => each ?? [])) {
+      const citation = this.ahead.get(key);
+      if (citation && !this.reader.isErased(citation.task)) stored.set(key, citation);
+      this.ahead.delete(key);
+    }
     for (const task of new Set(splits.flatMap(({ content }) => content?.task ?? []))) {
       const news = keys.filter((key): key is string => key?.startsWith(`${task} `) === true && !stored.has(key));
       if (news.length === 0 || this.reader.isErased(task)) continue;

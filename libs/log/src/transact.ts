@@ -69,9 +69,9 @@ export interface Writer {
 }
 
 /** Encodes the events, and folds them as readers will, so that an illegal one is refused here and never stored. */
-function rehearse<State, Event extends DomainEvent>(
+export function rehearse<State, Event extends DomainEvent>(
   aggregate: Aggregate<State, Event>,
-  fold: StreamFold<State>,
+  fold: Pick<StreamFold<State>, "state" | "revision">,
   events: readonly Event[],
   place: Pick<Recorded, "stream" | "author" | "level" | "time">,
 ): Decision<DomainEvent> {

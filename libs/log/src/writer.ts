@@ -2,6 +2,7 @@ import {
   type Aggregate,
   type Author,
   type Clock,
+  CONTENT_LEVEL,
   type Decision,
   type DomainEvent,
   HIGHEST_LEVEL,
@@ -9,14 +10,22 @@ import {
   TenureError,
 } from "@tenure/contracts";
 import { authorAt, enrolSelf, found, TRUST_STREAM, type Trust, type TrustCommand, trustAggregate } from "@tenure/trust";
-import { ContentWriter } from "./content-writer.ts";
+import * as E from "fp-ts/lib/Either.js";
+import { ContentWriter, splitEvent } from "./content-writer.ts";
 import { KeyedMutex } from "./keyed-mutex.ts";
 import { outlasting } from "./outages.ts";
 import { LogReader, type ReaderOptions } from "./reader.ts";
 import { isSignedBy, type SignatureCheck, type Signer } from "./signer.ts";
 import { orThrow, type Truncation } from "./store.ts";
 import { authorFor, type Verifier } from "./stream-fold.ts";
-import { accepted, DEFAULT_TIMEOUT_MS, type TransactOptions, type TransactResult, transact } from "./transact.ts";
+import {
+  accepted,
+  DEFAULT_TIMEOUT_MS,
+  rehearse,
+  type TransactOptions,
+  type TransactResult,
+  transact,
+} from "./transact.ts";
 import type { View } from "./view.ts";
 
 interface WriterOptions extends Omit<ReaderOptions, "key"> {
@@ -81,6 +90,26 @@ export class LogWriter extends LogReader {
         return transact(writer, view, aggregate, stream, decide, options).finally(content.release);
       });
     return options.outlast ? outlasting(attempt, this.options.clock, this.closed, options) : attempt();
+  }
+
+  /**
+   * Rehearses a command on the state that it is expected to meet, and stores its content, so that it later takes one
+   * append. It appends no event.
+   */
+  async prepare<State, Event extends DomainEvent>(
+    aggregate: Aggregate<State, Event>,
+    id: string,
+    state: State,
+    decide: (state: State) => Decision<Event>,
+  ): Promise<void> {
+    const stream = streamName(aggregate, id);
+    const [author, { level }] = [authorFor(this.trust, stream, this.key), this];
+    if (!author) return;
+    const place = { stream, author, level, time: this.options.clock.now() };
+    const decision = E.flatMap(decide(state), (events) => rehearse(aggregate, { state, revision: 0 }, events, place));
+    if (E.isLeft(decision) || level < CONTENT_LEVEL) return;
+    const splits = decision.right.map((event) => splitEvent(aggregate, id, state, event));
+    await this.contentWriter.storeAhead(splits, { timeoutMs: 0, signal: this.closed });
   }
 
   /** Only for a task whose signed erasure has been read. With `again`, also where the store already shows none. */

@@ -24,6 +24,8 @@ export interface Rejection {
   readonly isProvisional?: boolean;
   /** What the waiter is confined to, which the rest of the queue has to know. */
   readonly allowedGpus?: readonly string[] | undefined;
+  /** Given to a waiter that is next in line on this host. It does ahead what it can of the claim, and holds nothing. */
+  prepare?: ((occupant: Occupant | undefined) => Promise<void>) | undefined;
   /** Resolves when the answer may differ. */
   worthAskingAgain(signal: AbortSignal): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { type Decision, type Occupant, type ProcessRef, refuse, type Survivor, sameProcess } from "@tenure/contracts";
 import * as E from "fp-ts/lib/Either.js";
+import { occupantUnder } from "../job/confinement.ts";
 import type { Inventory, IslandEvent, Loss, ReapCause, Reservation } from "./events.ts";
 import { claimOn, type Island } from "./state.ts";
 import { chooseUnits, freeUnits, type Offer } from "./units.ts";
@@ -61,6 +62,19 @@ export const occupy =
     claimOn(island, claim)?.occupants.some((each) => each.id === occupant.id)
       ? NOTHING
       : write({ type: "ClaimOccupied", data: { claim, epoch, occupant } });
+
+/** Has an occupant pass the gate of the claim that `command` commits, in the same append. */
+export const andOccupy =
+  (command: IslandCommand, occupant: Occupant): IslandCommand =>
+  (island) =>
+    E.map((events: readonly IslandEvent[]): readonly IslandEvent[] => {
+      const committed = events.find((event) => event.type === "ClaimCommitted");
+      if (!committed) return events;
+      const { claim, epoch } = committed.data;
+      const reserved = events.find((event) => event.type === "ClaimReserved")?.data ?? claimOn(island, claim);
+      const entering = occupantUnder(island, { claim, units: reserved?.units ?? [] }, occupant);
+      return [...events, { type: "ClaimOccupied", data: { claim, epoch, occupant: entering } }];
+    })(command(island));
 
 /** Written even for an occupant that the claim does not list, so that its entry cannot land late. */
 export const vacated =

@@ -1,4 +1,4 @@
-import type { Confinement, Grant, Placement } from "@tenure/contracts";
+import type { Confinement, Grant, Occupant, Placement } from "@tenure/contracts";
 import { cardOf } from "../gpus/inventory.ts";
 import { isAmdIsland } from "../gpus/naming.ts";
 import type { Unit } from "../island/events.ts";
@@ -18,7 +18,13 @@ export function confinementOf(hostGpuIslands: readonly Island[], island?: Island
   return { cpus: claim?.cpus, memoryMiB: claim?.memoryMiB, deniedCards };
 }
 
-export const grantOf = (island: Island, { claim, units }: Placement): Grant => ({
+type Granted = Pick<Placement, "claim" | "units">;
+
+const grantOf = (island: Island, { claim, units }: Granted): Grant => ({
   claim,
   gpus: [...new Set(unitsNamed(island, units).flatMap(({ uuid, device }) => (uuid ? [uuid, device ?? uuid] : [])))],
 });
+
+/** An occupant as its claim records it: a guard with what a container would be given by its job. */
+export const occupantUnder = (island: Island, granted: Granted, occupant: Occupant): Occupant =>
+  occupant.kind === "guard" ? { ...occupant, grant: grantOf(island, granted) } : occupant;

@@ -211,6 +211,14 @@ export function rivalsAheadOf({ turns }: QueuePlan, task: string): number {
   ).length;
 }
 
+/** The island that a waiter would like best, if one round of its claims' ending could bring the waiter's turn. */
+export function nextInLineFor(plan: QueuePlan, task: string): CandidateIsland | undefined {
+  const own = plan.turns.get(task);
+  const [best] = own?.kind === "wait" && !own.isOverQuota ? own.matching : [];
+  const claims = own?.kind === "wait" ? own.matching.flatMap(({ island }) => island.claims) : [];
+  return rivalsAheadOf(plan, task) < Math.max(1, claims.length) ? best : undefined;
+}
+
 /** Whether a waiter may claim units that its user is already on: within their limit, and if nobody waits for the island. */
 export function mayAdopt({ turns }: QueuePlan, { task, quota }: Waiter, { island, count }: Offer): boolean {
   const isWanted = [...turns].some(

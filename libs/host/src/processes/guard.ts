@@ -24,6 +24,8 @@ const ORPHAN_GRACE_MS = 500;
 export interface OwnGuard extends Guard {
   /** Whether the job's group number is certain not to have been reused. */
   ownsGroup(): boolean;
+  /** Where to look for the job's processes. */
+  table(): ProcessTable;
   /** Lets the watchdog go, once the job's processes are gone. */
   dismiss(): void;
 }
@@ -161,9 +163,10 @@ export async function startGuard(
     ...(ownGroup && { group: pid }),
     ...(graceMs !== undefined && { graceMs }),
   };
+  let jobTable = table;
   let ranOutOfMemory = false;
-  child.once("exit", () => {
-    ranOutOfMemory = cgroup?.ranOutOfMemory() ?? false;
+  child.once("exit", (code) => {
+    ranOutOfMemory = code !== 0 && (cgroup?.ranOutOfMemory() ?? false);
   });
   // Without its watchdog the job could outlive this process unnoticed.
   void unwatched.then(async () => {
@@ -179,11 +182,12 @@ export async function startGuard(
       const shell = spec.account ? shellAs(spec.account, spec.shell) : spec.shell;
       const variables = shell ? withVariables(shell, changes).variables : environmentBytes(changes);
       const entering = shell ? enteringScript(bytesOf(spec.cwd), shell.umask) : "";
-      gate.end(entering + launchScript(commandBytes(command), variables, launch(), spares), "latin1");
+      const script = entering + launchScript(commandBytes(command), variables, launch(), spares);
+      const send = (): void => void gate.end(script, "latin1");
+      if (table.narrowedTo) jobTable = table.narrowedTo(pid, send);
+      else send();
     },
-    exit: exit.then((ended) =>
-      (ended.kind === "signalled" || ended.code !== 0) && ranOutOfMemory ? { ...ended, outOfMemory: true } : ended,
-    ),
+    exit: exit.then((ended) => (ranOutOfMemory ? { ...ended, outOfMemory: true } : ended)),
     ...(cgroup && {
       confine: ({ deniedCards, ...share }) =>
         cgroup.restrict(
@@ -196,6 +200,7 @@ export async function startGuard(
       if (exitedAt === Number.POSITIVE_INFINITY) sendSignal(signal.startsWith("SIGUSR") ? pid : job, signal);
     },
     ownsGroup: () => performance.now() - exitedAt < GROUP_TRUST_MS,
+    table: () => jobTable,
     dismiss: () => {
       cgroup?.remove();
       watchdog.stdin?.end("dismissed\n");

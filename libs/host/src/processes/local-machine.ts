@@ -96,6 +96,8 @@ export function localMachine(hostId: string, options: MachineOptions = {}): Mach
   /** The jobs whose cgroups this process found empty, and removed. */
   let emptied: readonly string[] = [];
 
+  const tableFor = ({ id }: GuardOccupant): ProcessTable => guards.get(id)?.table() ?? table;
+
   async function sight(
     occupant: Occupant,
     search: (job: GuardOccupant, ownsGroup: boolean) => Sighting | Promise<Sighting>,
@@ -114,7 +116,7 @@ export function localMachine(hostId: string, options: MachineOptions = {}): Mach
   }
 
   async function endProcesses(job: GuardOccupant, ownsGroup: boolean, graceMs: number): Promise<Sighting> {
-    const sighting = await evictFrom(table, job, ownsGroup, graceMs);
+    const sighting = await evictFrom(tableFor(job), job, ownsGroup, graceMs);
     if (sighting.kind !== "gone") return sighting;
     const cgroup = cgroupOf(job);
     if (cgroup) {
@@ -152,7 +154,7 @@ export function localMachine(hostId: string, options: MachineOptions = {}): Mach
     isEndingJobsOf: (dead) =>
       fromAfar(self, dead) === undefined &&
       table.since(dead.started).some(({ markers }) => markers?.includes(watchdogIdOf(dead))),
-    look: (occupant) => sight(occupant, (job, ownsGroup) => lookFor(table, job, ownsGroup)),
+    look: (occupant) => sight(occupant, (job, ownsGroup) => lookFor(tableFor(job), job, ownsGroup)),
     evict: (occupant, graceMs) => sight(occupant, (job, ownsGroup) => endProcesses(job, ownsGroup, graceMs), graceMs),
   };
 }

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, rmdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmdirSync } from "node:fs";
 import type { GuardOccupant } from "./members.ts";
 
 /*
@@ -21,7 +21,7 @@ export function isFirstToGiveNotice({ id, process: { uid } }: GuardOccupant): bo
 
 export function withdrawNotice({ id }: GuardOccupant): void {
   try {
-    rmdirSync(NOTICE_PREFIX + id);
+    if (existsSync(NOTICE_PREFIX + id)) rmdirSync(NOTICE_PREFIX + id);
   } catch {
     // Another process has removed it, or will.
   }

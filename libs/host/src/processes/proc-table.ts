@@ -1,6 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { TenureError } from "@tenure/contracts";
 import { markersIn, stampsIn } from "./marks.ts";
+import { forksWithinOneLap, mayBeNew, type PidCounter, readPidCounter } from "./pid-counter.ts";
 import { codeOf, type ProcessDetails, type ProcessEntry, type ProcessTable } from "./table.ts";
 
 /** Places in /proc/PID/stat, counted from the field after the name. */
@@ -70,20 +71,43 @@ function detail(entry: ProcessEntry | undefined): ProcessDetails | undefined {
   return uid === undefined ? undefined : { ...entry, uid: Number(uid), markers, stamps: stampsIn(limits ?? "") };
 }
 
+/** The processes that were there before a job began, and so are not the job's. */
+interface Bystanders {
+  readonly pids: ReadonlySet<number>;
+  readonly counter: PidCounter;
+  readonly mostForks: number;
+}
+
+/** Newest first, since those are the likeliest to end before they are read. */
+const listPids = (): number[] =>
+  readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => pid > 0)
+    .sort((a, b) => b - a);
+
+/** A bystander's pid may have passed to a new process, if the kernel's counter has come by since. */
+function listPidsBut(bystanders: Bystanders | undefined): number[] {
+  const pids = listPids();
+  const now = bystanders && readPidCounter();
+  if (!now) return pids;
+  return pids.filter(
+    (pid) => !bystanders.pids.has(pid) || mayBeNew(pid, bystanders.counter, now, bystanders.mostForks),
+  );
+}
+
 /**
  * A process that ends between being listed and being read may have left a child that the listing missed. So
  * list again, until every newcomer was read alive. The second listing also covers pids wrapping around.
  */
-function since(started: string): readonly ProcessDetails[] {
-  const listed = new Set<string>();
+function since(started: string, bystanders?: Bystanders): readonly ProcessDetails[] {
+  const listed = new Set<number>();
   const found: ProcessDetails[] = [];
   for (let listing = 1; listing <= MAX_LISTINGS; listing++) {
     let missed = listing === 1;
-    // Newest first, since those are the likeliest to end before they are read.
-    for (const name of readdirSync("/proc").filter(isPid).sort(descending)) {
-      if (listed.has(name)) continue;
-      listed.add(name);
-      const entry = entryOf(Number(name));
+    for (const pid of listPidsBut(bystanders)) {
+      if (listed.has(pid)) continue;
+      listed.add(pid);
+      const entry = entryOf(pid);
       if (entry !== undefined && Number(entry.started) < Number(started)) continue;
       const details = detail(entry);
       if (details === undefined) missed = true;
@@ -94,8 +118,15 @@ function since(started: string): readonly ProcessDetails[] {
   throw new Error("processes start and end faster than they can be read");
 }
 
-const isPid = (name: string): boolean => /^\d/.test(name);
-const descending = (a: string, b: string): number => Number(b) - Number(a);
+function narrowed(table: ProcessTable, guard: number, open: () => void): ProcessTable {
+  const counter = readPidCounter();
+  open();
+  if (!counter) return table;
+  // This may list the job's first children too. They are past the counter, and so are read all the same.
+  const pids = new Set(listPids().filter((pid) => pid !== guard));
+  const bystanders = { pids, counter, mostForks: forksWithinOneLap() };
+  return { ...table, since: (started) => since(started, bystanders) };
+}
 
 function hidesOthers(): boolean {
   const options =
@@ -112,13 +143,15 @@ export function procTable(): ProcessTable {
   if (readlinkSync("/proc/self") !== String(process.pid)) {
     throw new TenureError("failed", "/proc shows another pid namespace. Mount this one's own (unshare --mount-proc).");
   }
-  return {
+  const table: ProcessTable = {
     kind: "proc",
     boot: readSmall("/proc/sys/kernel/random/boot_id").trim(),
     pidNamespace: readlinkSync("/proc/self/ns/pid").replace(/\D/g, ""),
     hides: (uid) => uid !== process.getuid?.() && hidesOthers(),
     entryOf,
     detailsOf: (pid) => detail(entryOf(pid)),
-    since,
+    since: (started) => since(started),
+    narrowedTo: (guard, open) => narrowed(table, guard, open),
   };
+  return table;
 }

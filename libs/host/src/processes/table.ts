@@ -26,6 +26,11 @@ export interface ProcessTable {
   detailsOf(pid: number): ProcessDetails | undefined;
   /** The live processes that are no older than `started`. */
   since(started: string): readonly ProcessDetails[];
+  /**
+   * Calls `open`, before which the process `guard` has started no other. Gives a table whose `since` passes over the
+   * processes that were there already, without reading them.
+   */
+  narrowedTo?(guard: number, open: () => void): ProcessTable;
 }
 
 export const occupantIdsOf = (details: ProcessDetails | undefined): string[] => [

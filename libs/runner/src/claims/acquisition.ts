@@ -1,4 +1,5 @@
 import {
+  andOccupy,
   claimOn,
   commit,
   type Island,
@@ -6,13 +7,13 @@ import {
   islandAggregate,
   MAX_RESERVATION_MS,
   type Offer,
-  occupy,
   onceRecovered,
   reserve,
   takesShare,
   together,
+  unitsOnOffer,
 } from "@tenure/claims";
-import { type Context, changeIsland } from "@tenure/commands";
+import { type Context, changeIsland, prepareIsland } from "@tenure/commands";
 import { compareText, type Placement, TenureError } from "@tenure/contracts";
 import type { TransactResult } from "@tenure/log";
 import type { ClaimRequest } from "@tenure/workflow";
@@ -65,6 +66,15 @@ export class Acquisition {
     }
   }
 
+  /** Does ahead what it can of a claim on this island, as if its units were free. */
+  prepare(island: string): Promise<void> {
+    const ref = { island, claim: this.context.newId() };
+    return prepareIsland(this.context, island, (free) => {
+      const reservation = this.reservation({ island, usable: unitsOnOffer(free), count: 1 }, ref.claim);
+      return this.entering(ref, together(reservation, this.commitment(ref)))(free);
+    });
+  }
+
   /** Units on other hosts are locked there, at the gate. */
   private async lock(placements: Placement[]): Promise<E.Either<Miss, Placement[]>> {
     const { machine, locks } = this.context;
@@ -82,16 +92,16 @@ export class Acquisition {
   }
 
   private async firstOf(offers: readonly Offer[]): Promise<E.Either<Miss, Placement[]>> {
-    const { state, machine, newId } = this.context;
+    const { newId } = this.context;
     for (const offer of offers) {
       const ref = { island: offer.island, claim: newId() };
       // On this host nothing lies between the two, so they can share one wait for the disk. A limit does.
-      const isOneAppend =
-        !this.request.waiter.quota &&
-        !takesShare(this.request.waiter.needs) &&
-        state.peek(islandAggregate, offer.island)?.inventory?.host === machine.self.host;
+      const isOneAppend = !this.request.waiter.quota && !takesShare(this.request.waiter.needs) && this.isLocal(ref);
       const reservation = this.reservation(offer, ref.claim);
-      const won = await this.append(ref, isOneAppend ? together(reservation, this.commitment(ref)) : reservation);
+      const won = await this.append(
+        ref,
+        isOneAppend ? this.entering(ref, together(reservation, this.commitment(ref))) : reservation,
+      );
       if (E.isRight(won)) return isOneAppend ? E.right([placementOf(ref, won.right)]) : this.commitAll();
       if (won.left.kind === "in-doubt") return won;
     }
@@ -118,7 +128,7 @@ export class Acquisition {
     if (excess) return E.left({ kind: "clashed", reason: excess });
     const placements: Placement[] = [];
     for (const ref of [...this.held]) {
-      const committed = await this.append(ref, this.commitment(ref));
+      const committed = await this.append(ref, this.entering(ref, this.commitment(ref)));
       if (E.isLeft(committed)) return committed;
       placements.push(placementOf(ref, committed.right));
     }
@@ -152,14 +162,19 @@ export class Acquisition {
 
   private commitment({ claim }: ClaimRef): IslandCommand {
     const { clock, machine } = this.context;
-    const { detachedForMs, occupant } = this.request;
-    const committed = commit(
-      claim,
-      machine.self,
-      detachedForMs === undefined ? undefined : clock.now() + detachedForMs,
-    );
-    if (!occupant) return committed;
-    return together(committed, (island) => occupy({ claim, epoch: island.epoch + 1 }, occupant)(island));
+    const { detachedForMs } = this.request;
+    return commit(claim, machine.self, detachedForMs === undefined ? undefined : clock.now() + detachedForMs);
+  }
+
+  /** The occupant is a process of this host, and so enters no claim on another. */
+  private entering(ref: ClaimRef, commitment: IslandCommand): IslandCommand {
+    const { occupant } = this.request;
+    return occupant && this.isLocal(ref) ? andOccupy(commitment, occupant) : commitment;
+  }
+
+  private isLocal({ island }: ClaimRef): boolean {
+    const { state, machine } = this.context;
+    return state.peek(islandAggregate, island)?.inventory?.host === machine.self.host;
   }
 
   private async append(ref: ClaimRef, command: IslandCommand): Promise<E.Either<Miss, Island>> {

@@ -7,7 +7,7 @@ import {
   occupy,
   type Variables,
 } from "@tenure/claims";
-import { type Context, changeIsland } from "@tenure/commands";
+import { type Context, changeIsland, liveClaim } from "@tenure/commands";
 import { type Occupant, type Placement, TenureError } from "@tenure/contracts";
 import { accepted } from "@tenure/log";
 import { allowedGpus } from "@tenure/queries";
@@ -33,8 +33,8 @@ async function whyNotFromAfar(context: Context, placement: Placement): Promise<s
 }
 
 /**
- * Records who is about to work under a claim. Work may start only once this returns: the claim was then still
- * Active, and from then on it cannot end until that occupant has been seen gone.
+ * Records who is about to work under a claim, unless its commit did. Work may start only once this returns: the claim
+ * was Active when the occupant was recorded, and from then on it cannot end until that occupant has been seen gone.
  */
 export async function passGate(context: Context, placement: Placement, occupant: Occupant): Promise<void> {
   if (placement.host !== occupant.process.host) {
@@ -53,6 +53,7 @@ export async function passGate(context: Context, placement: Placement, occupant:
   if (occupant.kind === "guard") lockUnits(context, placement, occupant);
   const why = await whyNotFromAfar(context, placement);
   if (why) throw new TenureError("incomplete", `The job was not started, because ${why}.`);
+  if (liveClaim(context, placement)?.occupants.some(({ id }) => id === occupant.id)) return;
   accepted(await changeIsland(context, placement.island, occupy(placement, occupant)));
 }
 

@@ -1,6 +1,8 @@
 import {
   type CandidateIsland,
   candidateIslands,
+  type Island,
+  islandAggregate,
   planQueue,
   type QueuePlan,
   rivalsAheadOf,
@@ -8,7 +10,7 @@ import {
   withLocks,
 } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
-import type { ProcessRef, UnitLock, Waiter } from "@tenure/contracts";
+import { isAcceptedBy, type ProcessRef, type UnitLock, type Waiter } from "@tenure/contracts";
 import { presenceCache, scoped } from "@tenure/host";
 import { skipUnusedTurns, type TurnTimes, underRules } from "@tenure/policy";
 import { fleetOf, liveClaims, rulesOf, waitersOf } from "@tenure/projections";
@@ -70,7 +72,8 @@ export class LocalQueue {
   nextChange(waiter: Waiter, plan: QueuePlan): (signal: AbortSignal) => Promise<void> {
     const { state, clock, machine } = this.context;
     const { position } = state;
-    const lagMs = Math.min(LAG_PER_RIVAL_MS * rivalsAheadOf(plan, waiter.task), LONGEST_LAG_MS);
+    const rivals = rivalsAheadOf(plan, waiter.task);
+    const lagMs = Math.min(LAG_PER_RIVAL_MS * rivals, LONGEST_LAG_MS);
     const inTheWay = [
       ...liveClaims(state).map(({ claim }) => claim.holder),
       ...tasksWithUnitsSetAside(plan).flatMap((task) => this.ownerOf(task) ?? []),
@@ -86,7 +89,11 @@ export class LocalQueue {
     }
     return (parent) =>
       scoped(parent, (signal) =>
-        Promise.race([fleetNews(this.context, position, signal, lagMs), pollUntilChanged(signal)]),
+        Promise.race([
+          fleetNews(this.context, position, signal, lagMs),
+          pollUntilChanged(signal),
+          this.unitsFreed(rivals + 1, signal),
+        ]),
       );
   }
 
@@ -95,6 +102,21 @@ export class LocalQueue {
     const first = { ...waiter, rank: undefined, priority: Number.MAX_SAFE_INTEGER, arrival: this.onTheirWay.size };
     this.onTheirWay.add(first);
     return acquire().finally(() => this.onTheirWay.delete(first));
+  }
+
+  /** Resolves once this process has read that so many units were freed. It reads nothing itself, so it has no lag. */
+  private unitsFreed(count: number, signal: AbortSignal): Promise<void> {
+    const unitsHeld = ({ claims }: Island): number => claims.reduce((sum, { units }) => sum + units.length, 0);
+    return new Promise((done) => {
+      let freed = 0;
+      const stop = this.context.state.listen((check) => {
+        if (isAcceptedBy(islandAggregate, check))
+          freed += Math.max(0, unitsHeld(check.before) - unitsHeld(check.after));
+        if (freed >= count) done();
+      });
+      if (signal.aborted) stop();
+      else signal.addEventListener("abort", stop);
+    });
   }
 
   private yetToLand(): Waiter[] {

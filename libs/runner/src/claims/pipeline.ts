@@ -1,6 +1,6 @@
-import { mayAdopt, whyWaiting } from "@tenure/claims";
+import { mayAdopt, nextInLineFor, whyWaiting } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
-import { type Placement, shortId, TenureError } from "@tenure/contracts";
+import { ignoreExpected, type Occupant, type Placement, shortId, TenureError } from "@tenure/contracts";
 import { aborted, within } from "@tenure/host";
 import { isStoreLost, OUTAGE_PAUSE_MS, StoreError } from "@tenure/log";
 import { userIn } from "@tenure/projections";
@@ -125,7 +125,12 @@ export class LogClaimPipeline implements ClaimPipeline {
       if (turn?.victims) await preempt(this.context, waiter, turn.victims);
       const why = whyWaiting(candidates, plan, waiter, userIn(state));
       const reason = inUse.length > 0 ? `${why}; ${NOT_ADOPTED}` : why;
-      return { kind: "Rejected", reason, isProvisional: turn?.victims !== undefined, worthAskingAgain };
+      const next = nextInLineFor(plan, waiter.task);
+      const prepare =
+        next?.inventory.host === this.context.machine.self.host
+          ? (occupant: Occupant | undefined) => this.prepare({ ...request, waiter, occupant }, next.id)
+          : undefined;
+      return { kind: "Rejected", reason, isProvisional: turn?.victims !== undefined, prepare, worthAskingAgain };
     }
 
     // The rules may have cut its time limit.
@@ -134,7 +139,7 @@ export class LogClaimPipeline implements ClaimPipeline {
       new Acquisition(this.context, this.pendingReleases, { ...request, waiter, detachedForMs }).run(offers);
     request.onTurn?.();
     this.context.liveness?.start();
-    const result = await (request.occupant ? this.turns.taking(waiter, acquire) : acquire());
+    const result = await (request.taskless ? this.turns.taking(waiter, acquire) : acquire());
     this.watch.claimed();
     if (E.isRight(result)) {
       const warnings = survey?.reading.kind === "cards" ? survey.reading.warnings : undefined;
@@ -143,6 +148,12 @@ export class LogClaimPipeline implements ClaimPipeline {
     const { kind, reason } = result.left;
     if (kind === "clashed") return this.backOff(reason);
     return kind === "lost" ? { kind: "Rejected", reason, worthAskingAgain } : this.noQuorum(reason);
+  }
+
+  private async prepare(request: ClaimRequest, island: string): Promise<void> {
+    this.context.liveness?.start();
+    // The claim itself meets the same failure, and reports it.
+    await new Acquisition(this.context, this.pendingReleases, request).prepare(island).catch(ignoreExpected);
   }
 
   /** The queue as it stands, with what only this host knows: its locks, and the GPUs that the caller is confined to. */

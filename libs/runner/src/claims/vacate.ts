@@ -56,12 +56,14 @@ export async function vacate(context: Context, eviction: Eviction, callerIsDone:
       return obstacle;
     }
     const gone = claim?.occupants.map((occupant) => occupant.id) ?? [];
+    // No other occupant can come once the holder is done. The next claimant would have to check each lock that it met.
+    if (callerIsDone) context.locks?.remove(eviction.claim);
     const outcome = await changeIsland(context, island, eviction.end(gone), { outlast });
     // An occupant that came through the gate meanwhile has to be looked for too.
     if (outcome.kind === "refused" && outcome.refusal.code === "occupied") continue;
     if (outcome.kind === "unknown" && !(await outcome.landed) && !context.log.closed.aborted) continue;
     if (outcome.kind === "refused") accepted(outcome);
-    context.locks?.remove(eviction.claim);
+    if (!callerIsDone) context.locks?.remove(eviction.claim);
     return { kind: "freed" };
   }
 }

@@ -1,13 +1,13 @@
-import { confinementOf, gpuScopeOf, grantOf, islandAggregate } from "@tenure/claims";
+import { confinementOf, gpuScopeOf, islandAggregate, occupantUnder } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
 import type { Occupant, Placement } from "@tenure/contracts";
 import type { Guard } from "@tenure/host";
 import { localGpuIslands } from "@tenure/queries";
 
-/** The guard as its claim records it: with what a container would be given by its job. */
+/** The guard as its claim records it. */
 export function occupantOf({ state }: Context, { occupant }: Guard, placement: Placement | undefined): Occupant {
   const island = placement && state.peek(islandAggregate, placement.island);
-  return island && occupant.kind === "guard" ? { ...occupant, grant: grantOf(island, placement) } : occupant;
+  return island ? occupantUnder(island, placement, occupant) : occupant;
 }
 
 /** Keeps a job to what it was granted, as far as this host can. Resolves to whether other GPUs are hidden from it. */

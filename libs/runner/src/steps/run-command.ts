@@ -1,11 +1,12 @@
 import { formatCommand, type Needs } from "@tenure/contracts";
-import type { Guard, JobExit } from "@tenure/host";
+import type { JobExit } from "@tenure/host";
 import { maskedCommand } from "@tenure/queries";
 import type { TaskSpec } from "@tenure/workflow";
 import { startTask } from "./chain.ts";
 import { type Job, workEndOf } from "./job.ts";
 import { runMembers } from "./members.ts";
 import { refuseImpossible, runStep, type StepContext, type StepEnd, type StepOptions, type Work } from "./run-step.ts";
+import { SpareGuard } from "./spare-guard.ts";
 
 export interface CommandRequest extends Job {
   readonly needs: Needs;
@@ -45,25 +46,21 @@ export async function runCommand(
 ): Promise<CommandResult> {
   if (options.waitMs === undefined) await refuseImpossible(context, request.needs, !request.staysHere);
 
-  // Started ahead, so that little lies between the grant and the work.
-  let spare: Guard | undefined = await context.machine.startGuard(request);
-  spare.exit.then(() => {
-    spare = undefined;
-  });
+  const spare = new SpareGuard(context.machine, request);
+  await spare.start();
   let exit: JobExit | undefined;
   let attempts = 0;
   const work: Work = async (placements, signal) => {
-    const guard = placements[0]?.host === context.machine.self.host ? spare : undefined;
-    if (guard) spare = undefined;
+    const guard = placements[0]?.host === context.machine.self.host ? await spare.take() : undefined;
     const facts = { ...request.facts, TENURE_ATTEMPT: String(++attempts) };
     exit = await runMembers(context, { ...request, facts, guard }, placements, signal);
     return workEndOf(exit);
   };
   try {
     const chain = await startTask(context, commandSpec(context, request));
-    const end = await runStep(context, chain, work, options);
+    const end = await runStep(context, chain, work, { ...options, spare, startsAtOnce: true });
     return { task: chain.id, end, exit };
   } finally {
-    if (spare) await context.machine.evict(spare.occupant, 0);
+    await spare.discard();
   }
 }

@@ -7,9 +7,7 @@ import {
   whyNoMatch,
 } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
-import { messageOf, type Needs, type Placement, printable, TenureError } from "@tenure/contracts";
-import { scoped } from "@tenure/host";
-import { OUTAGE_PAUSE_MS } from "@tenure/log";
+import { messageOf, type Needs, type Placement, TenureError } from "@tenure/contracts";
 import { fleetOf } from "@tenure/projections";
 import { allowedGpus } from "@tenure/queries";
 import { type ClaimPipeline, endStep, type StepEnd, type Stop, timeLimitOf, type WorkEnd } from "@tenure/workflow";
@@ -17,11 +15,12 @@ import * as E from "fp-ts/lib/Either.js";
 import { announceCapacity } from "../claims/budget-check.ts";
 import { surveyGpus } from "../gpus/survey.ts";
 import type { TaskChain } from "./chain.ts";
-import { driveStep, fenceOf } from "./driver.ts";
+import { fenceOf } from "./driver.ts";
 import { keepEnd } from "./kept-ends.ts";
-import { interruption, supersession, untilStopped } from "./stops.ts";
+import { awaitStart, recordingStart, type StepOptions } from "./start.ts";
+import { interruption, untilStopped } from "./stops.ts";
 
-export type { StepEnd, WorkEnd };
+export type { StepEnd, StepOptions, WorkEnd };
 
 export interface StepContext extends Context {
   readonly claims: ClaimPipeline;
@@ -29,57 +28,6 @@ export interface StepContext extends Context {
 
 /** Does a step's work on its units. It must end soon after `signal` aborts. */
 export type Work = (placements: readonly Placement[], signal: AbortSignal) => Promise<WorkEnd>;
-
-export interface StepOptions {
-  /** Interrupts the step and cancels the task. A string as its reason names the cause, such as `SIGINT`. */
-  readonly signal?: AbortSignal | undefined;
-  /** How long to wait for units. By default, for ever. */
-  readonly waitMs?: number | undefined;
-  /** A pre-emption cancels the task, and is returned as the step's end. */
-  readonly once?: boolean | undefined;
-  /** Called when the work has stopped for a pre-emption, and the step waits again. */
-  onRequeued?(reason: string): void;
-  /** Called whenever the reason for waiting changes. */
-  onWaiting?(reason: string): void;
-  /** Called when the step's end or release could not be recorded, which the reaper mends, or the driver warns. */
-  onProblem?(message: string): void;
-}
-
-type Start = { readonly kind: "running"; readonly placements: readonly Placement[] };
-
-/** Drives the step until it is Running, sleeping on the log in between. */
-function awaitStart(context: StepContext, chain: TaskChain, options: StepOptions): Promise<Start | StepEnd> {
-  const { clock, claims } = context;
-  return scoped(options.signal, async (timeout, givesUp) => {
-    if (options.waitMs !== undefined) clock.sleep(options.waitMs, timeout).then(givesUp);
-    let reported: string | undefined;
-    while (!options.signal?.aborted) {
-      const attempt = await driveStep(chain, claims);
-      if (attempt.kind === "running") {
-        for (const warning of attempt.warnings ?? []) options.onProblem?.(`nvidia-smi says: ${printable(warning)}`);
-        return attempt;
-      }
-      if (attempt.kind === "pipeline-error") throw new TenureError("failed", attempt.message);
-      if (attempt.kind === "chain-error" && attempt.error.kind === "refused")
-        throw new TenureError("failed", attempt.error.message);
-      const superseded = supersession(context, chain);
-      if (superseded) return superseded;
-
-      const reason =
-        attempt.kind === "waiting" ? attempt.reason : `the store is not taking writes. ${attempt.error.message}`;
-      if (reason !== reported) options.onWaiting?.(reason);
-      reported = reason;
-      if (attempt.kind === "waiting" && attempt.isProvisional) {
-        // The units are as good as free, so `waitMs` does not cut this short.
-        await scoped(options.signal, attempt.worthAskingAgain);
-        continue;
-      }
-      await (attempt.kind === "waiting" ? attempt.worthAskingAgain(timeout) : clock.sleep(OUTAGE_PAUSE_MS, timeout));
-      if (timeout.aborted && !options.signal?.aborted) return { kind: "no-capacity", reason };
-    }
-    return interruption(options.signal);
-  });
-}
 
 async function conclude(
   context: StepContext,
@@ -111,12 +59,18 @@ async function runOnce(context: StepContext, chain: TaskChain, work: Work, optio
   let placements: readonly Placement[] = [];
   let end: StepEnd;
   try {
-    const start = await awaitStart(context, chain, options);
+    const start = await awaitStart(context, context.claims, chain, options);
     if (start.kind === "running") placements = start.placements;
     const terms = { chain, placements, timeLimitMs: timeLimitOf(chain.task), onWarning: options.onProblem };
     if (start.kind !== "running") end = start;
     else if (options.signal?.aborted) end = interruption(options.signal);
-    else end = await untilStopped(context, terms, options.signal, (signal) => work(placements, signal));
+    else {
+      end = await untilStopped(context, terms, options.signal, (signal) =>
+        chain.task.status === "Running"
+          ? work(placements, signal)
+          : recordingStart(context, chain, placements, options, work(placements, signal)),
+      );
+    }
   } catch (error) {
     await conclude(context, chain, placements, { kind: "failed", reason: messageOf(error) }, options);
     throw error;

@@ -79,6 +79,7 @@ export function untilStopped<A>(
   interrupt: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<A>,
 ): Promise<A | Stop> {
+  const { clock } = context;
   const { chain, placements } = terms;
   return scoped(undefined, async (signal, stop) => {
     interrupt?.addEventListener("abort", () => stop(interruption(interrupt)), { signal });
@@ -87,14 +88,21 @@ export function untilStopped<A>(
       follow();
       return (chain && supersession(context, chain)) ?? revocation(context, placements);
     }
-    watchFleet(context, signal, look).then(
-      (found) => stop(found ?? interruption(undefined)),
-      (error) => {
-        // The host's locks keep the units, so the work goes on.
-        if (!isStoreLost(error))
-          stop({ kind: "interrupted", reason: `the log could not be followed: ${messageOf(error)}` });
-      },
-    );
+    // The log has been read up to the claim, so whatever was ordered before that keeps the work from starting.
+    const ordered = look();
+    if (ordered) return ordered;
+    // Following the log can wait until the work has started.
+    clock
+      .sleep(0, signal)
+      .then(() => watchFleet(context, signal, look))
+      .then(
+        (found) => stop(found ?? interruption(undefined)),
+        (error) => {
+          // The host's locks keep the units, so the work goes on.
+          if (!isStoreLost(error))
+            stop({ kind: "interrupted", reason: `the log could not be followed: ${messageOf(error)}` });
+        },
+      );
     try {
       const result = await work(signal);
       return signal.aborted ? (signal.reason as Stop) : result;
