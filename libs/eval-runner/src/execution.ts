@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { CallFailure } from "@tenure/evals/calls";
-import { globalCap, type ProviderLimit, settingsOf } from "@tenure/evals/limiter";
+import { isWorthRecording, type ProviderLimit, settingsOf } from "@tenure/evals/limiter";
 import { Matrix, type Plan } from "@tenure/evals/plan";
 import {
   Budget,
@@ -43,12 +43,6 @@ export interface RunOptions extends RunSettings {
   onNotice?(message: string): void;
 }
 
-/** A pace drifts with every call. Only a change of this share is worth an event. */
-const MATERIAL_CHANGE = 0.1;
-
-const differs = (a: ProviderLimit, b: ProviderLimit | undefined): boolean =>
-  a.limit !== b?.limit || Math.abs((a.perSecond ?? 0) - (b.perSecond ?? 0)) > MATERIAL_CHANGE * (b.perSecond ?? 0);
-
 function noticeOf(provider: string, { kind, sign }: CallFailure): string | undefined {
   if (sign === "loading") return `waiting for ${provider} to load its model`;
   if (sign === "overloaded") return `${provider} is overloaded, so it gets fewer calls at once`;
@@ -75,15 +69,13 @@ export class Execution implements DispatchHooks {
   readonly dispatcher: Dispatcher;
   readonly recorder: Recorder;
   readonly budget: Budget;
-  /** The most calls in flight. */
-  readonly cap: number;
   /** Why no more calls start, if the budget is why. */
   haltedBecause: string | undefined;
   /** Under `--until-decided`. */
   lockstep: Lockstep | undefined;
   failure: { readonly error: unknown } | undefined;
   private readonly halting = new AbortController();
-  private readonly limits = new Map<string, ProviderLimit>();
+  private readonly limits = new Map<string, ProviderLimit & { readonly at: number }>();
   /** Each kind of trouble with a provider is told once, since retries would hide a wrong address for minutes. */
   private readonly told = new Set<string>();
   private readonly whyNoCost = new WeakMap<CallQueue, string>();
@@ -93,11 +85,9 @@ export class Execution implements DispatchHooks {
   constructor(readonly context: SessionContext) {
     const { runtime, stream, plan, session, signal } = context;
     const { term, pacing, maxCostUsd } = session;
-    const settings = settingsOf(pacing.concurrency);
-    this.cap = globalCap(settings);
     this.matrix = new Matrix(plan.evals);
     this.budget = new Budget(stream.run, maxCostUsd);
-    this.dispatcher = new Dispatcher(runtime.clock, settings, this);
+    this.dispatcher = new Dispatcher(runtime.clock, settingsOf(pacing.concurrency), this);
     this.recorder = new Recorder(stream, {
       clock: runtime.clock,
       term,
@@ -115,6 +105,11 @@ export class Execution implements DispatchHooks {
 
   get run(): Run {
     return this.context.stream.run;
+  }
+
+  /** The most calls in flight. With automatic concurrency, it changes. */
+  get cap(): number {
+    return this.dispatcher.limiter.capacity;
   }
 
   /** Aborts once no more work should begin. */
@@ -226,10 +221,20 @@ export class Execution implements DispatchHooks {
 
   private noteLimit(now: ProviderLimit): void {
     const { term } = this.context.session;
-    const { provider, limit, perSecond } = now;
-    if (!differs(now, this.limits.get(provider))) return;
-    this.limits.set(provider, now);
+    const { provider, limit, perSecond, isAutomatic, servers } = now;
+    const at = this.context.runtime.clock.elapsed();
+    const last = this.limits.get(provider);
+    if (last && !isWorthRecording(now, last, at - last.at)) return;
+    this.limits.set(provider, { ...now, at });
     const pace = perSecond === undefined ? undefined : Number(perSecond.toPrecision(3));
-    this.recorder.note(changeLimit(term, { provider, limit, perSecond: pace }));
+    this.recorder.note(
+      changeLimit(term, {
+        provider,
+        limit,
+        perSecond: pace,
+        ...(isAutomatic && { auto: true }),
+        ...(servers > 1 && { servers }),
+      }),
+    );
   }
 }

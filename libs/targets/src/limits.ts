@@ -4,7 +4,7 @@ import type { CallFailure } from "@tenure/evals/calls";
 /** In characters. The longest answers of today's models are about a thirtieth of this. */
 export const LONGEST_RESPONSE = 16 * 2 ** 20;
 
-export const DEFAULT_TIMEOUT_MS = 10 * 60_000;
+export { DEFAULT_TIMEOUT_MS } from "@tenure/evals/calls";
 
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

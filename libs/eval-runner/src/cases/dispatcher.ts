@@ -1,7 +1,15 @@
 import type { Clock } from "@tenure/contracts";
 import type { Allowance, CallFailure, Reply } from "@tenure/evals/calls";
-import { type Attempt, type CallResult, Limiter, type LimiterSettings, type TargetQueue } from "@tenure/evals/limiter";
+import {
+  type Attempt,
+  type CallResult,
+  Limiter,
+  type LimiterSettings,
+  type TargetQueue,
+  traitsOf,
+} from "@tenure/evals/limiter";
 import type { PlannedCase } from "@tenure/evals/plan";
+import type { TargetSpec } from "@tenure/evals/suite";
 import * as E from "fp-ts/lib/Either.js";
 
 /** What the limiter can learn from an answer. */
@@ -64,10 +72,20 @@ export const settled = <A>(result: E.Either<CallFailure, A>, attempts: number): 
 
 const GIVEN_UP = "The call was given up.";
 
+const CHARACTERS_PER_TOKEN = 4;
+/** A server reads about this many tokens of a prompt in the time that it takes to write one. */
+const READ_PER_WRITTEN = 16;
+
+function workIn({ usage, text, reasoning = "" }: Reply): number {
+  const written = usage?.outputTokens || (text.length + reasoning.length) / CHARACTERS_PER_TOKEN;
+  return Math.max(1, written + (usage?.inputTokens ?? 0) / READ_PER_WRITTEN);
+}
+
 function asCallResult(result: E.Either<CallFailure, Measured>, signal: AbortSignal): CallResult {
   if (E.isLeft(result)) return signal.aborted ? { kind: "abandoned" } : result.left;
   const { reply, allowances } = result.right;
-  return { kind: "answered", tokens: reply?.usage && reply.usage.inputTokens + reply.usage.outputTokens, allowances };
+  const tokens = reply?.usage && reply.usage.inputTokens + reply.usage.outputTokens;
+  return { kind: "answered", tokens, work: reply && workIn(reply), allowances };
 }
 
 /** Performs calls when the limiter says so, retries included. */
@@ -87,12 +105,18 @@ export class Dispatcher {
   }
 
   /** When `signal` aborts, the queue closes and its calls in flight are given up. */
-  openQueue(provider: string | undefined, signal: AbortSignal): CallQueue {
-    const queue = { target: this.limiter.addTarget(provider), signal };
+  openQueue(provider: string | undefined, signal: AbortSignal, spec?: Partial<TargetSpec>): CallQueue {
+    const queue = { target: this.limiter.addTarget(provider, traitsOf(spec)), signal };
     this.open.add(queue);
     if (this.stopped !== undefined || signal.aborted) this.close(queue, this.stopped);
     else signal.addEventListener("abort", () => this.close(queue), { once: true });
     return queue;
+  }
+
+  /** Says how many servers now share the queue's calls, and the most calls that it may have in flight. */
+  setServers(queue: CallQueue, servers: number, most?: number): void {
+    this.limiter.setServers(queue.target, servers, most);
+    this.pump();
   }
 
   /** Its waiting calls stop. Those in flight still finish. */

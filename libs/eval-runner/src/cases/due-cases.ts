@@ -99,7 +99,7 @@ export const anyDue = (execution: Execution, target: Variant, wants?: DueCases["
 export async function forEachDueCase(execution: Execution, due: DueCases): Promise<void> {
   const { target, samplesOf, queue, drive } = due;
   const { matrix, recorder, halted, context } = execution;
-  const window = new Window(casesAtOnce(execution.cap));
+  const window = new Window(() => casesAtOnce(execution.cap));
   const fail = (error: unknown): void => execution.fail(error);
   const isOver = (): boolean => halted.aborted || queue?.target.stopped !== undefined;
 

@@ -1,5 +1,5 @@
 import { type Block, type Matrix, type Plan, selectSamples } from "@tenure/evals/plan";
-import { SequentialComparisons } from "@tenure/evals/runs";
+import { type RunSession, SequentialComparisons } from "@tenure/evals/runs";
 import type { Sample } from "@tenure/evals/suite";
 import { aborted } from "@tenure/host";
 import { latestRecords, type ReadContext } from "@tenure/queries";
@@ -10,7 +10,12 @@ interface Running {
   readonly matrix: Matrix;
   readonly cap: number;
   readonly halted: AbortSignal;
-  readonly context: { readonly plan: Plan; readonly runtime: ReadContext; readonly stream: RunStream };
+  readonly context: {
+    readonly plan: Plan;
+    readonly session: RunSession;
+    readonly runtime: ReadContext;
+    readonly stream: RunStream;
+  };
 }
 
 export interface Started {
@@ -24,6 +29,9 @@ interface Walk {
   /** Starts a sample's cases, the first of which has that number. */
   start(block: Block, first: number, sample: Sample): Promise<Started>;
 }
+
+/** How many samples a target may be ahead at the start, unless the user has set the concurrency. */
+const FIRST_LEAD = 32;
 
 /** Runs the samples of `--until-decided` in their drawn order, with no target far ahead of the others. */
 export class Lockstep {
@@ -51,7 +59,7 @@ export class Lockstep {
   }
 
   async walk({ target, samplesOf, isOver, start }: Walk): Promise<void> {
-    const { matrix, context, cap } = this.execution;
+    const { matrix, context } = this.execution;
     const own = new Set([0]);
     this.unfinished.add(own);
     try {
@@ -65,8 +73,7 @@ export class Lockstep {
       }
       const isNeeded = (): boolean => !isOver() && this.comparisons.needs(target);
       for (const [place, number] of this.comparisons.order.entries()) {
-        // What runs ahead of the slowest call may prove needless, so it is kept to a small share.
-        while (isNeeded() && place >= this.earliest + Math.max(2 * cap, place / 10)) {
+        while (isNeeded() && this.isTooFarAhead(place)) {
           await new Promise<void>((wake) => this.waiting.push(wake));
         }
         if (!isNeeded()) return;
@@ -78,6 +85,14 @@ export class Lockstep {
       this.unfinished.delete(own);
       this.wake();
     }
+  }
+
+  /** What runs ahead of the slowest call may prove needless, so it is kept to a share of what is done. */
+  private isTooFarAhead(place: number): boolean {
+    const { earliest, execution } = this;
+    const isSetByUser = execution.context.session.pacing.concurrency.global !== undefined;
+    const toFillServers = Math.min(2 * execution.cap, isSetByUser ? Infinity : Math.max(FIRST_LEAD, earliest / 2));
+    return place >= earliest + Math.max(toFillServers, place / 10);
   }
 
   private get earliest(): number {

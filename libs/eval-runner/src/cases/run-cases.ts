@@ -52,7 +52,7 @@ export function runCases<Case, Value>(
 ): Promise<void> {
   const dispatcher = new Dispatcher(clock, settingsOf(concurrency));
   const queues = new Map<string | undefined, CallQueue>();
-  const window = new Window(CASES_READ_AHEAD);
+  const window = new Window(() => CASES_READ_AHEAD);
 
   return scoped(given, async (signal, abort) => {
     setMaxListeners(0, signal);

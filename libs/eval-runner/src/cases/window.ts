@@ -1,10 +1,10 @@
-/** Lets a producer keep at most `size` jobs going. After a job fails, the next call here rejects with its error. */
+/** Lets a producer keep at most `size()` jobs going. After a job fails, the next call here rejects with its error. */
 export class Window {
   private active = 0;
   private failure: { readonly error: unknown } | undefined;
   private wake: (() => void) | undefined;
 
-  constructor(private readonly size: number) {}
+  constructor(private readonly size: () => number) {}
 
   /** Resolves once there is room for another. */
   async add(job: Promise<void>): Promise<void> {
@@ -13,7 +13,7 @@ export class Window {
       this.failure ??= { error };
       this.leave();
     });
-    while (this.active >= this.size && !this.failure) await this.change();
+    while (this.active >= this.size() && !this.failure) await this.change();
     if (this.failure) throw this.failure.error;
   }
 

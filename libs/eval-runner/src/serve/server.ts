@@ -142,7 +142,7 @@ export class Server {
     const { dispatcher, context } = this.execution;
     const { spec, env, port } = route;
     const target = await rightOf(this.ports.openTarget(spec, { env, port, folder: folderOf(context.plan) }));
-    const queue = dispatcher.openQueue(providerOf(this.spec), alive);
+    const queue = dispatcher.openQueue(providerOf(this.spec), alive, this.spec);
     const isFinished = await use({
       spec: this.spec,
       target: this.watched(target, route, alive, end),

@@ -90,7 +90,8 @@ async function runTarget(execution: Execution, hosted: Hosted, target: string): 
   if (absence !== undefined)
     return anyDue(execution, { name: target }) ? execution.stopTarget(target, absence, true) : undefined;
   const provider = listingsOf(study.evals, target)[0]?.provider;
-  const queue = execution.dispatcher.openQueue(provider, execution.context.signal);
+  const { signal, session } = execution.context;
+  const queue = execution.dispatcher.openQueue(provider, signal, { timeoutMs: session.pacing.timeoutMs });
   if (!earlierRun) execution.requireCosts(queue, "the study reported no cost. Start the run without the cap");
   await forEachDueCase(execution, {
     target: { name: target },

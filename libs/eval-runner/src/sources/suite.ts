@@ -89,7 +89,7 @@ class SuiteRun {
   private calleeFor(spec: TargetSpec): Callee | undefined {
     const { dispatcher, context } = this.execution;
     const target = this.parts.opened.get(spec);
-    return target && this.priced({ spec, target, queue: dispatcher.openQueue(providerOf(spec), context.signal) });
+    return target && this.priced({ spec, target, queue: dispatcher.openQueue(providerOf(spec), context.signal, spec) });
   }
 
   private priced(callee: Callee): Callee {
@@ -189,6 +189,7 @@ class SuiteRun {
     const opensReasoning = this.openReasoning?.holdsFor(planned);
     const context = { execution, work, eval: spec, call, target, callee, toolbox, grader, reuse, opensReasoning };
     const start = { attempts: 0, ...known, prompt: call.messages, expected: sample.expected };
+    if (toolbox) this.withTools.concurrency = execution.cap;
     const { isWaiting } = await (toolbox ? this.withTools(driveCase, context, start) : driveCase(context, start));
     this.hasWaitingCases ||= isWaiting;
   }

@@ -132,6 +132,9 @@ export interface Answer {
   readonly allowances?: readonly Allowance[] | undefined;
 }
 
+/** The deadline of one call. */
+export const DEFAULT_TIMEOUT_MS = 10 * 60_000;
+
 /** Something under test, or a judge. It makes one attempt per call, under its own deadline; retries are the executor's. */
 export interface Target {
   call(call: Call, signal: AbortSignal): TaskEither<CallFailure, Answer>;

@@ -1,2 +1,3 @@
 export * from "./limiter.ts";
-export { globalCap, type LimiterSettings, settingsOf } from "./settings.ts";
+export { type CallResult, isWorthRecording, type ProviderLimit } from "./provider.ts";
+export { type LimiterSettings, settingsOf, traitsOf } from "./settings.ts";

@@ -1,21 +1,10 @@
 import { formatDuration } from "@tenure/contracts";
-import type { Allowance, CallFailure } from "../calls/index.ts";
-import { OverloadEvidence, overloaded, pause } from "./overload.ts";
-import { rateOf } from "./pace.ts";
+import type { CallFailure } from "../calls/index.ts";
+import { type CallResult, isRejection, Provider, type ProviderLimit } from "./provider.ts";
 import { Queue } from "./queue.ts";
 import { type Rejection, Rejections } from "./rejections.ts";
-import { backoffMs, ceilingOf, globalCap, type LimiterSettings } from "./settings.ts";
-import * as throttles from "./throttle.ts";
-
-export type CallResult =
-  | {
-      readonly kind: "answered";
-      readonly tokens?: number | undefined;
-      readonly allowances?: readonly Allowance[] | undefined;
-    }
-  /** The caller gave the call up, so it says nothing about the provider. */
-  | { readonly kind: "abandoned" }
-  | CallFailure;
+import { backoffMs, ceilingOf, globalCap, type LimiterSettings, type TargetTraits, traitsOf } from "./settings.ts";
+import type { Ticket } from "./throttle.ts";
 
 type RetryDecision =
   /** The result stands, be it an answer or a failure. */
@@ -25,24 +14,6 @@ type RetryDecision =
   | { readonly kind: "held" }
   /** The target is closed, and the job stays undone. */
   | { readonly kind: "stopped"; readonly reason: string };
-
-/** What a provider is allowed now. */
-export interface ProviderLimit {
-  readonly provider: string;
-  readonly limit: number;
-  readonly inFlight: number;
-  /** Present once calls are paced. */
-  readonly perSecond: number | undefined;
-  readonly pausedForMs: number;
-}
-
-interface Provider {
-  readonly name: string;
-  throttle: throttles.Throttle;
-  readonly evidence: OverloadEvidence;
-  /** A moving mean, to weigh a call against an allowance of tokens. */
-  tokensPerCall: number;
-}
 
 interface JobTraits {
   /** Jobs of one group are sent with the same settings. */
@@ -71,6 +42,8 @@ export interface TargetQueue<Job> {
   readonly rejections: Rejections<Job>;
   readonly explained: Rejection<Job>[];
   inFlight: number;
+  /** Its own cap on calls in flight. */
+  most: number;
   /** Why it takes no more jobs. */
   stopped: string | undefined;
   failingSince: number | undefined;
@@ -85,7 +58,7 @@ export interface Attempt<Job> {
   readonly isProbe: boolean;
   readonly target: TargetQueue<Job>;
   readonly entry: Entry<Job>;
-  readonly ticket: throttles.Ticket;
+  readonly ticket: Ticket;
 }
 
 /** The bucket of the targets that name no provider. */
@@ -93,9 +66,6 @@ export const DEFAULT_PROVIDER = "default";
 
 const SETTLED: RetryDecision = { kind: "settled" };
 const HELD: RetryDecision = { kind: "held" };
-
-/** How often a server that is loading its model is asked again. */
-const LOADING_PAUSE_MS = 500;
 
 /**
  * Says which job may start and when to ask again. It performs nothing and reads no clock: the same calls
@@ -106,6 +76,8 @@ export class Limiter<Job> {
   readonly #providers = new Map<string, Provider>();
   readonly #targets = new Set<TargetQueue<Job>>();
   #inFlight = 0;
+  /** Those of them that count against the global cap. */
+  #capped = 0;
   #turns = 0;
 
   constructor(settings: LimiterSettings) {
@@ -116,15 +88,23 @@ export class Limiter<Job> {
     return this.#inFlight;
   }
 
-  addTarget(providerName = DEFAULT_PROVIDER): TargetQueue<Job> {
-    const { adaptive, baseBackoffMs } = this.#settings;
-    const provider = this.#providers.get(providerName) ?? {
-      name: providerName,
-      throttle: throttles.newThrottle({ ceiling: ceilingOf(this.#settings, providerName), adaptive, baseBackoffMs }),
-      evidence: new OverloadEvidence(),
-      tokensPerCall: 0,
-    };
-    this.#providers.set(providerName, provider);
+  /** The most calls that may be in flight, as things stand. */
+  get capacity(): number {
+    let [shared, own] = [0, 0];
+    for (const { isCapped, servers, throttle } of this.#providers.values()) {
+      if (isCapped) shared = globalCap(this.#settings);
+      else own += Math.max(servers > 0 ? throttle.limit : 0, throttle.inFlight);
+    }
+    return shared + own || globalCap(this.#settings);
+  }
+
+  /** A provider has the traits of its first target. */
+  addTarget(providerName = DEFAULT_PROVIDER, traits: TargetTraits = traitsOf()): TargetQueue<Job> {
+    const ceiling = ceilingOf(this.#settings, providerName, traits);
+    const name = ceiling.ceiling === undefined ? providerName + traits.variant : providerName;
+    const provider = this.#providers.get(name) ?? new Provider(name, this.#settings, traits, ceiling);
+    this.#providers.set(name, provider);
+    provider.setServers(provider.servers || 1);
     const target: TargetQueue<Job> = {
       provider,
       queue: new Queue(),
@@ -132,6 +112,7 @@ export class Limiter<Job> {
       rejections: new Rejections(),
       explained: [],
       inFlight: 0,
+      most: Infinity,
       stopped: undefined,
       failingSince: undefined,
       lastTurn: 0,
@@ -140,10 +121,18 @@ export class Limiter<Job> {
     return target;
   }
 
+  /** An automatic limit is found for one server, and multiplied by their number. */
+  setServers(target: TargetQueue<Job>, servers: number, most = Infinity): void {
+    if (target.stopped !== undefined) return;
+    target.most = most;
+    target.provider.setServers(servers);
+  }
+
   /** Gives back the jobs that were waiting or held. Those in flight still finish. */
   stopTarget(target: TargetQueue<Job>, reason: string): Job[] {
     target.stopped ??= reason;
     this.#targets.delete(target);
+    if (![...this.#targets].some(({ provider }) => provider === target.provider)) target.provider.setServers(0);
     return [...target.rejections.drain(), ...target.queue.drain()].map(({ job }) => job);
   }
 
@@ -154,25 +143,22 @@ export class Limiter<Job> {
   /** When `start` will next give an attempt: Infinity until a job is added or finishes. */
   wakeAt(): number {
     let earliest = Infinity;
-    if (this.#inFlight >= globalCap(this.#settings)) return earliest;
-    for (const target of this.#targets) earliest = Math.min(earliest, opensAt(target));
+    for (const target of this.#targets) earliest = Math.min(earliest, this.#opensAt(target));
     return earliest;
   }
 
   /** A free slot goes to the provider with the fewest calls in flight, so that a slow one cannot gather them all. */
   start(now: number): Attempt<Job> | undefined {
-    if (this.#inFlight >= globalCap(this.#settings)) return undefined;
     let target: TargetQueue<Job> | undefined;
     for (const other of this.#targets)
-      if (opensAt(other) <= now && (!target || goesBefore(other, target))) target = other;
+      if (this.#opensAt(other) <= now && (!target || goesBefore(other, target))) target = other;
     const entry = target && queueOf(target).take(now);
     if (!target || !entry) return undefined;
-    const [throttle, ticket] = throttles.started(target.provider.throttle, now);
-    target.provider.throttle = throttle;
-    target.provider.evidence.started(ticket);
+    const ticket = target.provider.start(now);
     target.inFlight += 1;
     target.lastTurn = ++this.#turns;
     this.#inFlight += 1;
+    if (target.provider.isCapped) this.#capped += 1;
     return { job: entry.job, number: ++entry.attempts, isProbe: entry.isProbe, target, entry, ticket };
   }
 
@@ -180,10 +166,11 @@ export class Limiter<Job> {
   finish(attempt: Attempt<Job>, given: CallResult, now: number): RetryDecision {
     const { target, entry, ticket } = attempt;
     this.#inFlight -= 1;
+    if (target.provider.isCapped) this.#capped -= 1;
     target.inFlight -= 1;
     const result = interpret(attempt, given);
     const isOwnFault = result.kind === "infrastructure" && causesOverload(attempt, result);
-    learn(target.provider, ticket, isOwnFault ? { ...result, sign: undefined } : result, now);
+    target.provider.learn(ticket, isOwnFault ? { ...result, sign: undefined } : result, attempt.number > 1, now);
     if (result.kind === "abandoned") return SETTLED;
     if (result.kind !== "answered" && isRejection(result)) return this.#hold(attempt, result);
     if (result.kind === "answered" || result.kind === "subject") {
@@ -216,11 +203,17 @@ export class Limiter<Job> {
   }
 
   limitOf({ provider }: TargetQueue<Job>, now: number): ProviderLimit {
-    return limitOf(provider, now);
+    return provider.limitAt(now);
   }
 
   limits(now: number): ProviderLimit[] {
-    return [...this.#providers.values()].map((provider) => limitOf(provider, now));
+    return [...this.#providers.values()].map((provider) => provider.limitAt(now));
+  }
+
+  #opensAt(target: TargetQueue<Job>): number {
+    const { provider, stopped, inFlight, most } = target;
+    const isFull = inFlight >= most || (provider.isCapped && this.#capped >= globalCap(this.#settings));
+    return isFull || stopped !== undefined ? Infinity : Math.max(readyAt(target), provider.opensAt);
   }
 
   #reasonToStop({ kind, message, retryAfterMs = 0 }: CallFailure, failingForMs: number): string | undefined {
@@ -274,8 +267,6 @@ const newEntry = <Job>(
   answeredBefore: target.provider.throttle.answered,
 });
 
-const isRejection = ({ sign }: CallFailure): boolean => sign === "rejected" || sign === "denied";
-
 const queueOf = <Job>({ probes, queue }: TargetQueue<Job>): Queue<Entry<Job>> =>
   probes.readyAt < Infinity ? probes : queue;
 
@@ -284,9 +275,6 @@ function readyAt<Job>(target: TargetQueue<Job>): number {
   const isBlocked = queue === target.queue && target.rejections.blocks(target.inFlight, target.provider.throttle.limit);
   return isBlocked ? Infinity : queue.readyAt;
 }
-
-const opensAt = <Job>(target: TargetQueue<Job>): number =>
-  target.stopped === undefined ? Math.max(readyAt(target), throttles.opensAt(target.provider.throttle)) : Infinity;
 
 /**
  * A job that meets overload more often than this, while others are answered, is itself the cause. It waits and no longer
@@ -311,32 +299,3 @@ function interpret<Job>({ target, ticket }: Attempt<Job>, result: CallResult): C
 
 const goesBefore = <Job>(a: TargetQueue<Job>, b: TargetQueue<Job>): boolean =>
   (a.provider.throttle.inFlight - b.provider.throttle.inFlight || a.lastTurn - b.lastTurn) < 0;
-
-function learn(provider: Provider, ticket: throttles.Ticket, result: CallResult, now: number): void {
-  if (result.kind === "rate-limited") {
-    provider.throttle = throttles.refused(provider.throttle, ticket, result.retryAfterMs, now);
-  } else if (result.kind === "abandoned") {
-    provider.throttle = throttles.failed(provider.throttle);
-  } else if (result.kind === "answered" || result.kind === "subject" || isRejection(result)) {
-    provider.throttle = throttles.answered(provider.throttle, ticket, now);
-  } else if (result.sign === "overloaded") {
-    provider.throttle = overloaded(provider.throttle, ticket, result.retryAfterMs, now);
-  } else if (result.sign === "loading") {
-    provider.throttle = pause(throttles.failed(provider.throttle), result.retryAfterMs ?? LOADING_PAUSE_MS, now);
-  } else {
-    provider.throttle = throttles.failed(provider.throttle);
-  }
-  if (result.kind !== "answered") return;
-  const { tokens = provider.tokensPerCall, allowances = [] } = result;
-  provider.tokensPerCall += (tokens - provider.tokensPerCall) / Math.min(provider.throttle.answered, 32);
-  for (const allowance of allowances) {
-    const cost = allowance.of === "requests" ? 1 : provider.tokensPerCall;
-    provider.throttle = throttles.heed(provider.throttle, allowance, cost, now);
-  }
-}
-
-function limitOf({ name, throttle }: Provider, now: number): ProviderLimit {
-  const { limit, inFlight, pace, pausedUntil } = throttle;
-  const perSecond = pace && rateOf(pace) * 1000;
-  return { provider: name, limit, inFlight, perSecond, pausedForMs: Math.max(0, pausedUntil - now) };
-}

@@ -3,7 +3,7 @@ import { classifyResponse } from "../calls/index.ts";
 import { Limiter } from "./limiter.ts";
 import { settingsOf } from "./settings.ts";
 
-function seeded(seed) {
+export function seeded(seed) {
   let state = seed * 7919 + 1;
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -92,7 +92,7 @@ export function simulate(provider, seed) {
   const { global = 32, wait = "none", headers, tokens, transitMs = 0.5, refusal = RATE_LIMIT, failsAll } = provider;
   const random = seeded(seed);
   const jobs = workload(provider, random);
-  const limiter = new Limiter(settingsOf({ global }));
+  const limiter = new Limiter(settingsOf(provider.auto ? { auto: true } : { global }));
   const target = limiter.addTarget();
   for (const job of jobs) limiter.add(target, job);
   const gate = provider.gate();

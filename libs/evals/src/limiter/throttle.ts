@@ -78,6 +78,13 @@ export function newThrottle(settings: Pick<Throttle, "ceiling" | "adaptive" | "b
   };
 }
 
+/** A limit that refusals have lowered stays where it is. */
+export function withCeiling(throttle: Throttle, ceiling: number): Throttle {
+  if (ceiling === throttle.ceiling) return throttle;
+  const limit = throttle.limit >= throttle.ceiling ? ceiling : Math.min(throttle.limit, ceiling);
+  return { ...throttle, ceiling, limit, probeAt: limit === ceiling ? undefined : throttle.probeAt };
+}
+
 /** The earliest time at which a call may start: Infinity until one finishes. */
 export function opensAt({ inFlight, limit, probeAt, pausedUntil, pace }: Throttle): number {
   const slotAt = inFlight < limit ? -Infinity : inFlight === limit ? (probeAt ?? Infinity) : Infinity;

@@ -10,7 +10,7 @@ const WHOLE_LABEL = new RegExp(`^${LABEL}$`);
 /** A key up to its variant, then a variant of labels alone, if any, and the trial. */
 const KEY_OF_LABELS = new RegExp(String.raw`^[^[]*(\[${LABEL}=${LABEL}(,${LABEL}=${LABEL})*\](#\d+)?)?$`);
 
-const isLabel = (value: AxisValue): boolean => WHOLE_LABEL.test(`${value}`);
+export const isLabel = (value: AxisValue): boolean => WHOLE_LABEL.test(`${value}`);
 
 /** Erased values are numbered, so that each variant keeps its own scores. */
 function labelsOf(axes: Axes): Axes {

@@ -75,12 +75,14 @@ export const Plan = struct(
 );
 export type Plan = t.TypeOf<typeof Plan>;
 
-/** Later settings win, and providers' ceilings add up. */
+/** Later settings win, and providers' ceilings add up. A number and `auto` replace each other. */
 export function mergePacing(base: Pacing, changes: Partial<Pacing> = {}): Pacing {
   const given = Object.entries(changes.concurrency ?? {}).filter(([, value]) => value !== undefined);
   const providers = { ...base.concurrency.providers, ...changes.concurrency?.providers };
+  const { global, auto, ...others } = base.concurrency;
+  const kept = (changes.concurrency?.global ?? changes.concurrency?.auto) === undefined ? base.concurrency : others;
   return {
-    concurrency: { ...base.concurrency, ...Object.fromEntries(given), providers },
+    concurrency: { ...kept, ...Object.fromEntries(given), providers },
     timeoutMs: changes.timeoutMs ?? base.timeoutMs,
   };
 }

@@ -116,7 +116,11 @@ export const runEvents = {
     kind: oneOf("rate-limited", "infrastructure", "fatal"),
     message: ContentText,
   }),
-  LimitChanged: struct({ ...owned, provider: t.string, limit: PositiveCount }, { perSecond: Amount }),
+  /** `auto`: the limit follows the provider's throughput. `servers`: the replicas that share it, if several do. */
+  LimitChanged: struct(
+    { ...owned, provider: t.string, limit: PositiveCount },
+    { perSecond: Amount, auto: t.boolean, servers: PositiveCount },
+  ),
   ReplicaChanged: since(2, struct({ ...owned, ...replica }, placed)),
   /** The cases of a skipped target count as skipped. Those of a stopped one stay pending. */
   TargetStopped: t.type({ ...owned, target: t.string, skipped: t.boolean, reason: ContentText }),

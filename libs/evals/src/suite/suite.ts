@@ -74,6 +74,8 @@ export type Axes = t.TypeOf<typeof Axes>;
 /** Only what the file sets: flags override it, and the limiter knows the defaults. */
 export const Concurrency = t.partial({
   global: Count,
+  /** Stands in place of `global`. */
+  auto: t.boolean,
   providers: t.record(t.string, Count),
   defaultPerProvider: Count,
   adaptive: t.boolean,

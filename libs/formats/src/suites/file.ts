@@ -23,6 +23,7 @@ import {
   Text,
   titled,
   Whole,
+  word,
 } from "../documents/readers.ts";
 import { LIMITS } from "../limits.ts";
 import { type EvalEntry, evalFile } from "./eval-file.ts";
@@ -38,11 +39,21 @@ const Axis = refine(someOf(Json), (values) => {
 
 const Cap = convert(numeric("a whole number", Number.isSafeInteger), (cap) => Math.max(1, cap));
 
+/** `auto` is kept apart from a number, so that a reader which does not know it uses its own default. */
+const GlobalCap = branch<Concurrency>(
+  (input) => input === "auto",
+  convert(word("auto"), () => ({ auto: true })),
+  convert(numeric("a whole number, or auto", Number.isSafeInteger), (cap) => ({ global: Math.max(1, cap) })),
+);
+
 const ConcurrencyMapping: Reader<Concurrency> = convert(
   mapping(
     {},
     {
-      global: about(Cap, "Calls in flight in all. Default: 8."),
+      global: about(
+        GlobalCap,
+        "Calls in flight in all, or `auto` to find the best number for each provider. Default: `auto` for `serve` targets, and 8 for the others together.",
+      ),
       providers: about(recordOf(Cap), "The ceiling of each provider: `{ example: 4 }`."),
       defaultPerProvider: about(Cap, "The ceiling of the other providers. Default: `global`."),
       adaptive: about(Flag, "Whether a provider's limit follows its refusals. Default: `true`."),
@@ -51,13 +62,13 @@ const ConcurrencyMapping: Reader<Concurrency> = convert(
       giveUpAfter: about(Duration, "How long a provider may refuse every call before its targets stop. Default: `5m`."),
     },
   ),
-  ({ baseBackoff, giveUpAfter, ...same }) =>
-    defined({ ...same, baseBackoffMs: baseBackoff, giveUpAfterMs: giveUpAfter }),
+  ({ baseBackoff, giveUpAfter, global, ...same }) =>
+    defined({ ...global, ...same, baseBackoffMs: baseBackoff, giveUpAfterMs: giveUpAfter }),
 );
 
 export const ConcurrencyFile = branch<Concurrency>(
-  (input) => typeof input === "number",
-  convert(Cap, (global) => ({ global })),
+  (input) => typeof input === "number" || typeof input === "string",
+  GlobalCap,
   titled("Concurrency", ConcurrencyMapping),
 );
 
@@ -72,7 +83,10 @@ const settings = {
   ),
   seed: about(Whole, "Trial t, from 0, is sent `seed` + t."),
   threshold: about(Share, "The lowest pass rate, from 0 to 1, that each target needs for exit code 0. Default: 1."),
-  concurrency: about(ConcurrencyFile, "The number of calls in flight, or a mapping. Default: 8."),
+  concurrency: about(
+    ConcurrencyFile,
+    "The number of calls in flight, `auto`, or a mapping. Default: `auto` for `serve` targets, and 8 for the others.",
+  ),
 };
 
 export type SuiteEntry = { readonly [Key in keyof typeof settings]?: Read<(typeof settings)[Key]> } & {

@@ -11,9 +11,9 @@ import type { Summary } from "@tenure/evals/results";
 import { ConcurrencyFile, LocatedDocument, loadSuite, read, suiteFrom } from "@tenure/formats";
 import type { Runtime } from "@tenure/runner";
 
-/** As under `concurrency` in a suite. A number in its place is the global cap. */
+/** As under `concurrency` in a suite. A number or `"auto"` in its place stands for `global`. */
 export interface Concurrency {
-  readonly global?: number;
+  readonly global?: number | "auto";
   readonly providers?: Readonly<Record<string, number>>;
   readonly defaultPerProvider?: number;
   readonly adaptive?: boolean;
@@ -25,7 +25,7 @@ export interface Concurrency {
 
 /** Each is the flag of `tenure eval` of the same name. */
 export interface ResumeOptions extends Pick<RunOptions, "signal" | "onStart" | "onNotice"> {
-  readonly concurrency?: number | Concurrency;
+  readonly concurrency?: number | "auto" | Concurrency;
   readonly timeout?: string;
   readonly wait?: string;
   readonly maxCost?: number;
@@ -101,7 +101,7 @@ export const evalsOn = (runtime: Runtime): Evals => ({
  */
 export async function runCases<Case, Value>(
   cases: Iterable<Case> | AsyncIterable<Case>,
-  concurrency: number | Concurrency,
+  concurrency: number | "auto" | Concurrency,
   run: CaseRunner<Case, Value>,
   onDone?: (item: Case, result: CaseResult<Value>) => unknown,
   { signal }: { readonly signal?: AbortSignal } = {},

@@ -30,6 +30,12 @@ const dollars = (text: string): number => amount(text.replace(/^\$/, ""));
 
 const cap = (text: string): number => Math.max(1, integer(text));
 
+function capOrAuto(text: string): number | "auto" {
+  if (text === "auto") return text;
+  if (!/\d/.test(text)) throw new InvalidArgumentError("Give a whole number, or auto.");
+  return cap(text);
+}
+
 function deadline(text: string): number {
   const ms = duration(text);
   if (ms === 0) throw new InvalidArgumentError("Give a time above 0, such as 30s.");
@@ -39,7 +45,8 @@ function deadline(text: string): number {
 export interface CallFlags
   extends JsonFlag,
     Omit<RunSettings, "concurrency">,
-    Pick<Concurrency, "global" | "providers" | "adaptive" | "maxRetries"> {
+    Pick<Concurrency, "providers" | "adaptive" | "maxRetries"> {
+  readonly global?: number | "auto";
   readonly requireTargets?: boolean;
 }
 
@@ -47,7 +54,14 @@ export const withCallFlags = (command: Command): Command =>
   withJson(command)
     .option("--require-targets", "fail if any target is skipped")
     .optionsGroup("How calls are made:")
-    .addOption(setting("global", "-j, --concurrency <n>", "the most calls in flight (default: 8)", cap))
+    .addOption(
+      setting(
+        "global",
+        "-j, --concurrency <n>",
+        "the most calls in flight, or auto to find each server's best (default: auto for served targets, else 8)",
+        capOrAuto,
+      ),
+    )
     .addOption(
       setting(
         "providers",
@@ -72,7 +86,8 @@ export const withCallFlags = (command: Command): Command =>
     .optionsGroup("Options:");
 
 export function settingsIn({ global, providers, adaptive, maxRetries, ...others }: CallFlags): RunSettings {
-  return { ...others, concurrency: { global, providers, adaptive, maxRetries } };
+  const total = global === "auto" ? { auto: true } : { global };
+  return { ...others, concurrency: { ...total, providers, adaptive, maxRetries } };
 }
 
 export const SELECTION_FLAGS = [

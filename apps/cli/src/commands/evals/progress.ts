@@ -34,8 +34,11 @@ function tally({ cases, pending, passed, failed, errored, spentUsd }: Progress):
   return `${grouped(cases - pending)}/${grouped(cases)}  ${counts.join(", ")}`;
 }
 
-function providerLine({ provider, limit, inFlight, perSecond, pausedForMs }: ProviderLimit, width: number): string {
-  const facts = [`limit ${limit}`, `${inFlight} in flight`];
+function providerLine(
+  { provider, limit, isAutomatic, inFlight, perSecond, pausedForMs }: ProviderLimit,
+  width: number,
+): string {
+  const facts = [`limit ${grouped(limit)}${isAutomatic ? " (auto)" : ""}`, `${grouped(inFlight)} in flight`];
   if (perSecond !== undefined) facts.push(`paced to ${Number(perSecond.toPrecision(2))}/s`);
   if (pausedForMs > 0) facts.push(colour("yellow", `paused for ${formatDuration(pausedForMs)}`));
   return `  ${oneLine(provider, width).padEnd(width)}  ${colour("dim", facts.join(", "))}`;
@@ -79,7 +82,9 @@ export class ProgressDisplay {
   }
 
   private draw(progress: Progress, outlook: string): void {
-    const providers = progress.providers.slice(0, Math.min(MOST_PROVIDERS, (process.stderr.rows || 24) - 2));
+    const providers = progress.providers
+      .filter(({ servers }) => servers > 0)
+      .slice(0, Math.min(MOST_PROVIDERS, (process.stderr.rows || 24) - 2));
     const width = Math.min(BAR_WIDTH - 2, Math.max(...providers.map(({ provider }) => provider.length)));
     const head = `${bar(progress)}  ${tally(progress)}${colour("dim", outlook)}`;
     this.show([head, ...providers.map((provider) => providerLine(provider, width))]);
