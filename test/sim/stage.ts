@@ -14,7 +14,7 @@ const WORKER_RESTART_MS = 5000;
 
 /** What a workflow needs besides processes. Outputs are not kept. */
 export const WORKFLOW_PORTS = {
-  output: { shared: { redact: (text) => text } },
+  output: { shared: true },
   newOutputFile: () => ({ path: "", collect: () => E.right(undefined) }),
   runEval: () => Promise.reject(new Error("Evals are simulated by themselves, not as steps.")),
 };

@@ -145,10 +145,10 @@ describe("rule 10: children go with their parent", () => {
     await expect.poll(async () => (await tasks(admin.runtime)).length).toBe(3);
     const { position } = admin.runtime.state;
     const files = outputFiles(admin.runtime.home);
-    await expect.poll(() => files.read(id, 1, 0)).toBeDefined();
+    await expect.poll(() => files.has(id, 1)).toBe(true);
     const { children } = await deleteTask(admin.runtime, id, files);
     await done;
-    expect([children.length, await tasks(admin.runtime), await claims(), files.read(id, 1, 0)]).toEqual([
+    expect([children.length, await tasks(admin.runtime), await claims(), files.read(id, 1, 0, 1)]).toEqual([
       2,
       [],
       [],

@@ -3,7 +3,6 @@ import { outputFiles } from "@tenure/host";
 import { readOutput, relayingOutput } from "@tenure/queries";
 import { openOutput, startTask, takeTask, withOutput } from "@tenure/runner";
 import { openRuntime } from "@tenure/sdk/open";
-import { redactor } from "@tenure/targets";
 import { cancel, MAX_OUTPUT_LENGTH } from "@tenure/workflow";
 import { expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../support/folders.ts";
@@ -30,7 +29,7 @@ async function aTask() {
   return { folder, runtime, chain, print, read, files: outputFiles(runtime.home) };
 }
 
-const shared = { redact: redactor({ HUB_TOKEN: "hub_0123456789abcdef" }).text };
+const shared = true;
 
 test("output comes once and in order, whether each owner wrote it to a file, the log or both", async () => {
   const { runtime, chain, print, read, files } = await aTask();
@@ -54,10 +53,11 @@ test("as of a moment, files and the log give what had been printed by then", asy
   expect(await read({ files })).toBe("before\nafter\n");
 });
 
-test("a secret stays out of the log, and a character whole, when a chunk ends inside it", async () => {
-  const { print, read } = await aTask();
-  await print({ shared }, "token hub_01234", "56789abcdef caf", [0xc3], [0xa9]);
-  expect(await read()).toBe("token [redacted] café");
+test("a secret stays out of the log and the file, and a character whole, when a chunk ends inside it", async () => {
+  const { print, read, files } = await aTask();
+  const secrets = ["hub_0123456789abcdef"];
+  await print({ shared, files, secrets }, "token hub_01234", "56789abcdef caf", [0xc3], [0xa9]);
+  expect([await read(), await read({ files })]).toEqual(["token [redacted] café", "token [redacted] café"]);
 });
 
 test("past its cap the log keeps the start and the end, and counts what lies between", async () => {
@@ -65,9 +65,17 @@ test("past its cap the log keeps the start and the end, and counts what lies bet
   const lines = Array.from({ length: 100 }, () => `${"x".repeat(65_535)}\n`);
   await print({ shared }, "start\n", ...lines, "end\n");
   const text = await read();
-  const [gap, count] = /\n\[tenure: ([\d,]+) characters left out\]\n/.exec(text);
+  const [gap, count] = /\n\[tenure: ([\d,]+) bytes left out\]\n/.exec(text);
   expect([text.slice(0, 6), text.slice(-4), text.length < MAX_OUTPUT_LENGTH]).toEqual(["start\n", "end\n", true]);
   expect(text.length - gap.length + Number(count.replaceAll(",", ""))).toBe(100 * 65_536 + 10);
+});
+
+test("past its cap the log drops a bar's redraws, and not the error before them", async () => {
+  const { print, read } = await aTask();
+  const lines = Array.from({ length: 100 }, () => `${"x".repeat(65_535)}\n`);
+  const bar = Array.from({ length: 2000 }, (_, n) => `\r${n} ${"█".repeat(80)}`);
+  await print({ shared }, ...lines, "CUDA out of memory\n", ...bar);
+  expect((await read()).slice(-200)).toMatch(/\nCUDA out of memory\n\r+1999 █+$/);
 });
 
 test("another user cannot put words into a task's output", async () => {

@@ -147,7 +147,7 @@ test("a detached task waits for a worker, and its submitter reads its output fro
   const { id, task } = await trainer.submit(steps, {}, { detach: true });
   expect([task.status, task.owner]).toEqual(["Submitted", undefined]);
   const chain = await takeTask(admin.runtime, id, false);
-  await driveTask(admin.runtime, chain, { ...admin.options, output: { shared: { redact: (text) => text } } });
+  await driveTask(admin.runtime, chain, { ...admin.options, output: { shared: true } });
   let text = "";
   for await (const chunk of readOutput(trainer.runtime, id, {})) text += chunk;
   expect(text).toBe("--- one\nfirst\n--- two\n[x] second\n");
@@ -188,7 +188,7 @@ describe("an eval step", () => {
     const chain = await takeTask(admin.runtime, id, false);
     const { task } = await driveTask(admin.runtime, chain, {
       ...admin.options,
-      output: { shared: { redact: (text) => text } },
+      output: { shared: true },
     });
     const run = await findTask(trainer.runtime, task.children[0]);
     let text = "";

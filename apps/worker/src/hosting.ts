@@ -1,7 +1,7 @@
+import { secretValues } from "@tenure/contracts";
 import { environmentOf, outputFiles, shellAs } from "@tenure/host";
 import type { RunAs, Runtime, TaskHosting, WorkflowPorts } from "@tenure/runner";
 import { localWorkflowPorts } from "@tenure/sdk/open";
-import { redactor } from "@tenure/targets";
 import { isOpen } from "@tenure/trust";
 import { runEvalApart } from "./eval-process.ts";
 
@@ -11,7 +11,7 @@ export function taskHosting(runtime: Runtime): Pick<TaskHosting, "portsFor" | "k
     const shell = account ? shellAs(account, given) : given;
     const env = shell ? environmentOf(shell) : runtime.env;
     return {
-      ...localWorkflowPorts(runtime, { shared: { redact: redactor(env).text } }, account),
+      ...localWorkflowPorts(runtime, { shared: true, secrets: secretValues(env) }, account),
       runEval: (request) => runEvalApart(runtime, { shell, account }, request),
     };
   }

@@ -122,27 +122,45 @@ const spansOf = (patterns: readonly RegExp[], text: string): Span[] =>
 
 const foundSpans = (text: string): Span[] => [...spansOf([...SHAPES, ...USAGES], text), ...namedSpans(text)];
 
-function knownSpans(text: string, known: readonly string[]): Span[] {
-  const spellings = known.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), escaped(secret)]);
+/** Each secret as it is, and as JSON and a URL spell it. */
+export const spellingsOf = (secrets: readonly string[]): string[] => [
+  ...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), escaped(secret)])),
+];
+
+export function spansOfWords(text: string, words: readonly string[]): Span[] {
   const spans: Span[] = [];
-  for (const secret of new Set(spellings)) {
-    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
-      spans.push([at, at + secret.length]);
+  for (const word of words) {
+    for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length)) {
+      spans.push([at, at + word.length]);
     }
   }
   return spans;
 }
 
+const knownSpans = (text: string, known: readonly string[]): Span[] => spansOfWords(text, spellingsOf(known));
+
 const escaped = (secret: string): string => secret.replace(/[ -~]+/g, encodeURIComponent);
 
-function withMasks(text: string, spans: Span[]): string {
-  let [masked, end] = ["", 0];
-  for (const [from, to] of spans.sort(([a], [b]) => a - b)) {
-    if (from >= end) masked += text.slice(end, from) + MASK;
-    end = Math.max(end, to);
-  }
-  return masked + text.slice(end);
+/** Masks what `find` finds in the pieces when they are joined. A mask goes in the piece where its secret starts. */
+export function maskAcross(pieces: readonly string[], find: (text: string) => Span[]): string[] {
+  const text = pieces.join("");
+  const spans = find(text).sort(([a], [b]) => b - a);
+  let [copied, end] = [0, 0];
+  return pieces.map(({ length }) => {
+    let masked = "";
+    end += length;
+    while ((spans.at(-1)?.[0] ?? end) < end) {
+      const [from, to] = spans.pop() as Span;
+      if (from >= copied) masked += text.slice(copied, from) + MASK;
+      copied = Math.max(copied, to);
+    }
+    masked += text.slice(copied, end);
+    copied = Math.max(copied, end);
+    return masked;
+  });
 }
+
+const withMasks = (text: string, spans: Span[]): string => maskAcross([text], () => spans).join("");
 
 export const holdsSecret = (text: string, secret: string): boolean => knownSpans(text, [secret]).length > 0;
 
@@ -155,9 +173,15 @@ const joined = (command: readonly string[]): string => command.map((word) => wor
 export const maskValues = (text: string, known: readonly string[] = []): string =>
   withMasks(text, [...knownSpans(text, known), ...spansOf(SHAPES, text)]);
 
+/** Where `maskText` puts its masks. */
+export const secretSpans = (text: string, known: readonly string[]): Span[] => [
+  ...knownSpans(text, known),
+  ...foundSpans(text),
+];
+
 /** Also masks the values of flags, variables, headers and fields that are named like secrets. */
 export const maskText = (text: string, known: readonly string[] = []): string =>
-  withMasks(text, [...knownSpans(text, known), ...foundSpans(text)]);
+  withMasks(text, secretSpans(text, known));
 
 /** The secrets that a command shows, so that they can be masked where they turn up without their flag. */
 export const secretsInCommand = (command: readonly string[]): string[] =>

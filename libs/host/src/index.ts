@@ -13,6 +13,8 @@ export * from "./login.ts";
 export * from "./machine.ts";
 export * from "./output/cap.ts";
 export * from "./output/files.ts";
+export * from "./output/redraws.ts";
+export * from "./output/tail.ts";
 export * from "./presence-cache.ts";
 export { isLossy } from "./processes/bytes.ts";
 export { endingSignals, recordLaunch } from "./processes/launch.ts";

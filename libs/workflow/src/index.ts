@@ -3,6 +3,7 @@ export * from "./fan-out.ts";
 export * from "./output/decide.ts";
 export * from "./output/events.ts";
 export * from "./output/evolve.ts";
+export * from "./output/source.ts";
 export * from "./parameters.ts";
 export * from "./task/decide.ts";
 export * from "./task/decide-step.ts";

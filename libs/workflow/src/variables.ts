@@ -1,4 +1,4 @@
-import { secretValues } from "@tenure/contracts";
+import { secretsInCommand, secretValues } from "@tenure/contracts";
 import { actionOf, type TaskSpec } from "./task/spec.ts";
 import type { StepResult } from "./task/state.ts";
 
@@ -12,9 +12,16 @@ export const outputVariable = (step: string): string => `TENURE_OUTPUT_${inCapit
 
 export const parameterVariable = (parameter: string): string => `TENURE_ITEM_${inCapitals(parameter)}`;
 
-/** The secrets among the steps' `env` and parameters. */
-export const secretsInSteps = ({ steps }: TaskSpec): string[] =>
-  steps.flatMap((step) => [actionOf(step).env ?? {}, ...(step.fanOut?.parameters ?? [])].flatMap(secretValues));
+/** The secrets in the task's variables, and in its steps' commands, `env` and parameters. */
+export const secretsOf = ({ steps, variables = {}, item = "" }: TaskSpec): string[] => [
+  ...secretValues(variables),
+  ...secretsInCommand([item]),
+  ...steps.flatMap((step) => {
+    const { env = {}, run = [], compensate = [] } = actionOf(step);
+    const inVariables = [env, ...(step.fanOut?.parameters ?? [])].flatMap(secretValues);
+    return [...inVariables, ...[run, compensate].flatMap(secretsInCommand)];
+  }),
+];
 
 /** What a step is told of the task's item and secret variables, and of the steps that left `results`. */
 export const inputsOf = ({ steps, item, variables }: TaskSpec, results: readonly StepResult[]): Variables => ({

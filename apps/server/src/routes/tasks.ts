@@ -44,7 +44,7 @@ export const TASK_ROUTES = {
       if (!mayReadOutput(context.log.trust, context.log.key, task.task)) {
         throw new HttpError(403, `This output is for ${task.task.submitter.name} and administrators.`);
       }
-      return outputTail(context, task.id, readingAt(context.home, fleet, at));
+      return outputTail(context, task, readingAt(context.home, fleet, at));
     },
   }),
 };

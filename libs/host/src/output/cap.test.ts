@@ -27,6 +27,18 @@ test.each([
   expect([first, second.replace(/\D/g, "")]).toEqual([expect.stringContaining(cause), String((1000 - 328) * KIB)]);
 });
 
+test("past the cap, a bar's redraws do not push out the error before them", () => {
+  let text = "";
+  const append = (bytes) => {
+    text += Buffer.from(bytes).toString();
+  };
+  const output = new CappedOutput(append, () => 0, 0);
+  output.write(Buffer.from("CUDA out of memory\n"));
+  for (let n = 0; n < 2000; n++) output.write(Buffer.from(`\r${n} ${"█".repeat(80)}`));
+  output.end();
+  expect(text).toMatch(/: 0 bytes left out\]\nCUDA out of memory\n\r+1999 █+$/);
+});
+
 test("output that the disk refuses is written at the end, once there is room", () => {
   let [text, isFull] = ["", true];
   const append = (bytes) => {

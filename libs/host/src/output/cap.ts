@@ -1,4 +1,5 @@
 import { plural } from "@tenure/contracts";
+import { Tail } from "./tail.ts";
 
 const MAX_BYTES = 1024 * 1024 * 1024;
 export const TAIL_BYTES = 128 * 1024;
@@ -10,8 +11,8 @@ export class CappedOutput {
   private written = 0;
   /** What may be written before the disk is asked again. A job's first lines are worth having on any disk. */
   private allowance = CHECK_EVERY_BYTES;
-  private tail: Buffer | undefined;
-  private heldBack = 0;
+  private tail: Tail | undefined;
+  private readonly decoder = new TextDecoder();
   /** What the disk refused, which is tried again at the end. */
   private unsaid = "";
 
@@ -26,15 +27,16 @@ export class CappedOutput {
       const obstacle = this.obstacleTo(chunk.length) ?? (this.appends(chunk) ? undefined : "the disk is full");
       if (!obstacle) return;
       this.note(`${obstacle}, so from here only the end of the output is kept`);
+      this.tail = new Tail(TAIL_BYTES);
     }
-    this.tail = Buffer.concat([this.tail ?? Buffer.of(), chunk]).subarray(-TAIL_BYTES);
-    this.heldBack += chunk.length;
+    this.tail.add(this.decoder.decode(chunk, { stream: true }));
   }
 
   end(): void {
     if (!this.tail) return;
-    this.note(`${plural(this.heldBack - this.tail.length, "byte")} left out`);
-    this.appends(this.tail);
+    const { text, omittedBytes } = this.tail.read();
+    this.note(`${plural(omittedBytes, "byte")} left out`);
+    this.appends(Buffer.from(text));
   }
 
   private obstacleTo(length: number): string | undefined {

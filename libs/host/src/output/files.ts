@@ -32,21 +32,31 @@ export interface Output {
   close(): Promise<void>;
 }
 
+/** The bytes of a file that one attempt wrote. A file of an earlier release is one part, with no `attempt`. */
+interface Part {
+  readonly attempt: string | undefined;
+  readonly start: number;
+  readonly end: number;
+}
+
 /** The output of the jobs that one user ran on this machine, kept for each of a task's owners in turn. */
 export interface OutputFiles {
-  open(task: string, term: number): Output;
-  /** Some of the bytes from `offset` on: none at the end, and `undefined` if there is no such file. */
-  read(task: string, term: number, offset: number): Uint8Array | undefined;
+  open(task: string, term: number, attempt: string): Output;
+  has(task: string, term: number): boolean;
+  partsOf(task: string, term: number): Part[];
+  /** Some of the bytes from `offset` up to `end`, or `undefined` if there is no such file. */
+  read(task: string, term: number, offset: number, end: number): Uint8Array | undefined;
   remove(task: string, term: number): void;
   /** Keeps the shell that detached a task, where no reader of the store can see it. The first one stays. */
   keepShell(task: string, shell: Shell): void;
   shellOf(task: string): Shell | undefined;
-  /** In bytes, and 0 if there is no such file. */
-  size(task: string, term: number): number;
 }
 
 /** Beside each file, lines of `TIME SIZE` say how long it was before what came at that time. */
 const timesOf = (path: string): string => `${path}.times`;
+
+/** Likewise, lines of `ATTEMPT SIZE` say where each attempt's output starts. */
+const attemptsOf = (path: string): string => `${path}.attempts`;
 
 const reserveOf = (path: string): string => `${path}.reserve`;
 
@@ -63,13 +73,14 @@ function roomIn(folder: string): number {
   return blocks === 0 ? Number.POSITIVE_INFINITY : bavail * bsize - Math.min(KEPT_FREE_BYTES, (blocks * bsize) / 4);
 }
 
-function appendTo(folder: string, path: string): Output {
+function appendTo(folder: string, path: string, attempt: string): Output {
   let fd: number | undefined;
   let isOpen = true;
   let datedAt = 0;
   function append(bytes: Uint8Array): void {
     fd ??= openSync(path, "a", 0o600);
     const [now, size] = [Date.now(), fstatSync(fd).size];
+    if (datedAt === 0) appendFileSync(attemptsOf(path), `${attempt} ${size}\n`, { mode: 0o600 });
     writeFileSync(fd, bytes);
     if (now - datedAt < DATED_EVERY_MS) return;
     datedAt = now;
@@ -100,6 +111,17 @@ function sizeAt(path: string, time: number | undefined): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+function partsIn(path: string, size: number): Part[] {
+  const lines = existsSync(attemptsOf(path)) ? readFileSync(attemptsOf(path), "utf8") : "";
+  const marks = [...lines.matchAll(/^(\S+) (\d+)\n/gm)].map(([, attempt, start]) => ({
+    attempt,
+    start: Number(start),
+  }));
+  return [{ attempt: undefined, start: 0 }, ...marks]
+    .map((mark, index) => ({ ...mark, end: Math.min(marks[index]?.start ?? size, size) }))
+    .filter(({ start, end }) => start < end);
+}
+
 function readFrom(path: string, offset: number, end: number): Uint8Array {
   const fd = openSync(path, "r");
   try {
@@ -122,14 +144,17 @@ export function outputFiles(home: string, asOf?: number): OutputFiles {
     return size;
   }
   return {
-    open: (task, term) => appendTo(folder, pathOf(task, term)),
-    read(task, term, offset) {
+    open: (task, term, attempt) => appendTo(folder, pathOf(task, term), attempt),
+    has: (task, term) => existsSync(pathOf(task, term)),
+    partsOf: (task, term) => partsIn(pathOf(task, term), sizeOf(pathOf(task, term))),
+    read(task, term, offset, end) {
       const path = pathOf(task, term);
-      return existsSync(path) ? readFrom(path, offset, sizeOf(path)) : undefined;
+      return existsSync(path) ? readFrom(path, offset, end) : undefined;
     },
     remove(task, term) {
       const path = pathOf(task, term);
-      for (const each of [path, timesOf(path), reserveOf(path), shellPath(task)]) rmSync(each, { force: true });
+      for (const each of [path, timesOf(path), attemptsOf(path), reserveOf(path), shellPath(task)])
+        rmSync(each, { force: true });
     },
     keepShell(task, shell) {
       if (existsSync(shellPath(task))) return;
@@ -138,6 +163,5 @@ export function outputFiles(home: string, asOf?: number): OutputFiles {
       renameSync(`${shellPath(task)}.new`, shellPath(task));
     },
     shellOf: (task) => (existsSync(shellPath(task)) ? JSON.parse(readFileSync(shellPath(task), "utf8")) : undefined),
-    size: (task, term) => sizeOf(pathOf(task, term)),
   };
 }

@@ -1,46 +1,15 @@
-import {
-  type Author,
-  idOf,
-  isAcceptedBy,
-  type Moment,
-  shortId,
-  streamProjection,
-  TenureError,
-} from "@tenure/contracts";
-import { type OutputFiles, outputFiles, scoped } from "@tenure/host";
+import { type Moment, shortId, streamProjection, TenureError } from "@tenure/contracts";
+import { outputFiles, scoped } from "@tenure/host";
 import { StoreError, type View } from "@tenure/log";
-import { mayReadOutput, outputLabel } from "@tenure/policy";
+import { mayReadOutput } from "@tenure/policy";
 import { childrenOf } from "@tenure/projections";
-import { isSettled, type OutputEvent, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
+import { isSettled, outputAggregate, type Task, taskAggregate } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
+import { newsIn, OutputReader, type OutputScope } from "./output-reader.ts";
 
 /** A file rings no bell when it grows. */
 const FOLLOW_MS = 200;
-
-/** A fold sees one stream, so it is the reader who leaves out what a stranger wrote there. */
-const speaksFor = (task: Task | undefined, author: Author): boolean =>
-  author.role !== "user" || author.key === task?.submitter.key;
-
-const UNREADABLE = "[tenure: output left out, because it was not sealed for this key]\n";
-
-async function* newsIn(
-  { secrets }: ReadContext,
-  view: View,
-  task: Task | undefined,
-  at?: Moment,
-): AsyncGenerator<OutputEvent["data"]> {
-  let previous: string | undefined;
-  for await (const check of view.advance(at)) {
-    if (!isAcceptedBy(outputAggregate, check)) continue;
-    for (const { author, data, stream } of check.events) {
-      if (!speaksFor(task, author)) continue;
-      const text = data.sealed ? (secrets?.open(data.sealed, outputLabel(idOf(stream))) ?? UNREADABLE) : data.text;
-      if (text !== UNREADABLE || text !== previous) yield { term: data.term, text };
-      previous = text;
-    }
-  }
-}
 
 /** Whether nothing more will be printed. A detached task outlives its owner, since another worker takes it. */
 export function isOver({ machine }: ReadContext, task: Task | undefined): boolean {
@@ -48,20 +17,13 @@ export function isOver({ machine }: ReadContext, task: Task | undefined): boolea
   return !task.detached && task.owner !== undefined && machine.presenceOf(task.owner.process) === "gone";
 }
 
-export interface Reading {
-  readonly files?: OutputFiles | undefined;
+export interface Reading extends OutputScope {
   /** Goes on until the task comes to rest, its owner is seen dead, or this aborts. */
   readonly follow?: AbortSignal | undefined;
-  /** Where the log's part of the output stops. */
-  readonly at?: Moment | undefined;
 }
 
 /** How to read the output that there was at a moment, or that there is. `fleet` is the fleet at that moment. */
-export function readingAt(
-  home: string,
-  fleet: View,
-  at: Moment | undefined,
-): Reading & { readonly files: OutputFiles } {
+export function readingAt(home: string, fleet: View, at: Moment | undefined): Reading {
   return { at, files: outputFiles(home, at && ("time" in at ? at.time : fleet.recordedAt)) };
 }
 
@@ -73,40 +35,17 @@ function refuseStranger({ log }: ReadContext, id: string, task: Task): void {
   );
 }
 
-/** A task's output: from this user's files where they have it, since those are whole, and otherwise from the log. */
-export async function* readOutput(
-  context: ReadContext,
-  id: string,
-  { files, follow, at }: Reading,
-): AsyncGenerator<Uint8Array> {
-  const { log, state, clock } = context;
-  const view = log.replay(streamProjection(outputAggregate, id));
-  const offsets = new Map<number, number>();
-  const isInFile = (term: number): boolean => offsets.has(term) || files?.read(id, term, 0) !== undefined;
-
-  function* fromFiles(lastTerm: number): Generator<Uint8Array> {
-    for (let term = 1; term <= lastTerm; term++) {
-      for (;;) {
-        const offset = offsets.get(term) ?? 0;
-        const bytes = files?.read(id, term, offset);
-        if (!bytes?.length) break;
-        offsets.set(term, offset + bytes.length);
-        yield bytes;
-      }
-    }
-  }
-
+/** A task's output, as it was printed. */
+export async function* readOutput(context: ReadContext, id: string, reading: Reading): AsyncGenerator<Uint8Array> {
+  const { state, clock } = context;
+  const { follow } = reading;
+  const reader = new OutputReader(context, id, reading);
   for (;;) {
     await state.catchUp();
     const task = await state.load(taskAggregate, id);
     if (!task) return;
     refuseStranger(context, id, task);
-    for await (const { term, text } of newsIn(context, view, task, at)) {
-      if (isInFile(term)) continue;
-      yield* fromFiles(Math.min(term, task.term));
-      yield Buffer.from(text);
-    }
-    yield* fromFiles(task.term);
+    for await (const { bytes } of reader.news(task)) yield bytes;
     if (!follow || follow.aborted || isOver(context, task)) return;
     await clock.sleep(FOLLOW_MS, follow);
   }
@@ -132,7 +71,7 @@ export async function relayingOutput<A>(
         if (!isLast) await view.waitBeyond(Math.max(view.position, readThrough), signal);
         isLast = signal.aborted;
         const { position } = state;
-        for await (const { text } of newsIn(context, view, task)) onChunk(Buffer.from(text));
+        for await (const { bytes } of newsIn(context, view, task)) onChunk(bytes);
         readThrough = position;
       } catch (error) {
         if (!(error instanceof StoreError)) throw error;

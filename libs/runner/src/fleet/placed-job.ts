@@ -17,7 +17,15 @@ import {
 } from "@tenure/claims";
 import { type Context, changeIsland, changeJob, openOrder, openTask } from "@tenure/commands";
 import type { Relay, RelayOptions } from "@tenure/contracts";
-import { messageOf, type Occupant, secretValues, shortId, streamName, TenureError } from "@tenure/contracts";
+import {
+  messageOf,
+  type Occupant,
+  secretsInCommand,
+  secretValues,
+  shortId,
+  streamName,
+  TenureError,
+} from "@tenure/contracts";
 import type { Guard } from "@tenure/host";
 import { aborted, type Output, scoped } from "@tenure/host";
 import { accepted, isStoreLost } from "@tenure/log";
@@ -102,7 +110,8 @@ export class PlacedJob {
       await this.record(takeJob(context.machine.self, relay?.port ?? port, relay?.publicKey));
       hosting.report(`job ${shortId(this.id)} on ${job.placement.island}: started`);
       const filled = { ...order, command: withPort(order.command, port), facts: { ...order.facts, ...relay?.env } };
-      const output = hiding(hosting.portsFor(runAs.right).output, secretValues(order.facts ?? {}));
+      const secrets = [...secretValues(filled.facts), ...secretsInCommand(order.command)];
+      const output = hiding(hosting.portsFor(runAs.right).output, secrets);
       return await withOutput(context, claim.task, output, (to) =>
         this.run(runningAs(context, runAs.right), filled, to),
       );

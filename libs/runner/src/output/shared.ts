@@ -1,11 +1,12 @@
 import type { Context } from "@tenure/commands";
 import { ignoreExpected, plural, streamProjection } from "@tenure/contracts";
-import type { Output } from "@tenure/host";
+import { hasRedraws, type Output, Tail, withoutRedraws } from "@tenure/host";
 import type { TransactOptions, View } from "@tenure/log";
 import { outputLabel, outputReaders } from "@tenure/policy";
 import {
   MAX_OUTPUT_LENGTH,
   type OutputEvent,
+  type OutputSource,
   outputAggregate,
   type Task,
   taskAggregate,
@@ -14,17 +15,25 @@ import {
 
 /** Beyond this much, only the end of each job's output is kept. The other half of the stream is for those ends. */
 const LIVE_LENGTH = MAX_OUTPUT_LENGTH / 2;
-const TAIL_LENGTH = 32 * 1024;
+const TAIL_BYTES = 32 * 1024;
 /** Even if all of it needs escapes, this fits one append. */
 const EVENT_LENGTH = 64 * 1024;
-const LONGEST_SECRET_LENGTH = 1024;
 const GATHER_MS = 200;
+/** Less than this is sent exactly as it was printed. */
+const FEW_REDRAWS_LENGTH = 1024;
+/** Redraws alone wait 1 ms for each so many characters that were sent, so that a bar stays live for a day or more. */
+const SENT_PER_MS = 64;
 
-/** Where the last word starts. It may be the first half of a secret, so it waits for the rest. */
-function startOfLastWord(text: string): number {
-  let start = text.length;
-  while (start > 0 && text.length - start < LONGEST_SECRET_LENGTH && text.charAt(start - 1) > " ") start--;
-  return betweenCharacters(text, start);
+function thinned(text: string): string {
+  const thin = withoutRedraws(text);
+  return text.length - thin.length > FEW_REDRAWS_LENGTH ? thin : text;
+}
+
+/** Whether it goes up as many lines as it goes down. */
+function isOnlyRedraws(text: string): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: it is about control characters.
+  const moves = [...text.matchAll(/\n|\x1b\[(\d*)[AF]/g)];
+  return hasRedraws(text) && moves.reduce((sum, [move, up]) => sum + (move === "\n" ? 1 : -Number(up || 1)), 0) <= 0;
 }
 
 const betweenCharacters = (text: string, index: number): number =>
@@ -38,72 +47,83 @@ export class SharedOutput implements Output {
   private readonly atStart: Task | undefined;
   private readonly view: View;
   private sending: Promise<void> | undefined;
-  private lastWord = "";
   private unsent = "";
+  private sent = 0;
   /** Set once the output no longer goes out as it comes. */
-  private tail: string | undefined;
-  private leftOut = 0;
+  private tail: Tail | undefined;
 
   constructor(
     private readonly context: Context,
     private readonly task: string,
-    private readonly term: number,
-    private readonly redact: (text: string) => string,
+    private readonly source: OutputSource,
   ) {
     this.atStart = context.state.peek(taskAggregate, task);
     this.view = context.log.replay(streamProjection(outputAggregate, task));
   }
 
   onChunk(chunk: Uint8Array): void {
-    if (this.closing.signal.aborted) return;
-    const text = this.redact(this.lastWord + this.decoder.decode(chunk, { stream: true }));
-    const end = startOfLastWord(text);
-    this.lastWord = text.slice(end);
-    this.take(text.slice(0, end));
+    if (!this.closing.signal.aborted) this.take(this.decoder.decode(chunk, { stream: true }));
   }
 
   async close(): Promise<void> {
     if (this.closing.signal.aborted) return;
     this.closing.abort();
-    this.take(this.lastWord + this.decoder.decode());
+    this.take(this.decoder.decode());
     await this.sending;
-    const gap = this.leftOut > 0 ? `\n[tenure: ${plural(this.leftOut, "character")} left out]\n` : "";
-    if (this.tail) await this.append(gap + this.tail);
+    const { text = "", omittedBytes = 0 } = this.tail?.read() ?? {};
+    const gap = omittedBytes > 0 ? `\n[tenure: ${plural(omittedBytes, "byte")} left out]\n` : "";
+    if (text !== "") await this.append(gap + text);
   }
 
   private take(text: string): void {
-    if (this.tail === undefined && this.unsent.length < LIVE_LENGTH) {
-      this.unsent += text;
-      this.sending ??= this.send();
-    } else {
-      this.keepTailOf((this.tail ?? "") + text);
+    if (this.tail) {
+      this.tail.add(text);
+      return;
     }
+    this.unsent += text;
+    this.sending ??= this.send();
+    if (this.unsent.length < 2 * LIVE_LENGTH) return;
+    this.unsent = thinned(this.unsent);
+    if (this.unsent.length >= LIVE_LENGTH) this.tail = new Tail(TAIL_BYTES);
   }
 
-  private keepTailOf(text: string): void {
-    this.tail = text.slice(-TAIL_LENGTH);
-    this.leftOut += text.length - this.tail.length;
+  /** Waits for more to send along. */
+  private async gather(): Promise<void> {
+    const { signal } = this.closing;
+    for (let waited = GATHER_MS; ; waited += GATHER_MS) {
+      await this.context.clock.sleep(GATHER_MS, signal);
+      this.unsent = thinned(this.unsent);
+      const mayWait = waited < this.sent / SENT_PER_MS && this.unsent.length < EVENT_LENGTH;
+      if (signal.aborted || !mayWait || !isOnlyRedraws(this.unsent)) return;
+    }
   }
 
   private async send(): Promise<void> {
     do {
-      if (this.unsent.length < EVENT_LENGTH) await this.context.clock.sleep(GATHER_MS, this.closing.signal);
-      const text = this.unsent.slice(0, betweenCharacters(this.unsent, EVENT_LENGTH));
-      if (text === "" || (await this.append(text, LIVE_LENGTH))) {
-        this.unsent = this.unsent.slice(text.length);
-      } else {
-        this.keepTailOf(this.unsent + (this.tail ?? ""));
-        this.unsent = "";
+      await this.gather();
+      let batch = this.unsent;
+      this.unsent = "";
+      while (batch !== "") {
+        const text = batch.slice(0, betweenCharacters(batch, EVENT_LENGTH));
+        if (!(await this.append(text, LIVE_LENGTH))) return this.keepOnlyTail(batch);
+        this.sent += text.length;
+        batch = batch.slice(text.length);
       }
     } while (this.unsent !== "");
     this.sending = undefined;
   }
 
+  private keepOnlyTail(refused: string): void {
+    this.tail ??= new Tail(TAIL_BYTES);
+    this.tail.addBefore(refused + this.unsent);
+    this.unsent = "";
+  }
+
   private dataOf(text: string): OutputEvent["data"] {
     const { log, state, secrets } = this.context;
-    if (!secrets) return { term: this.term, text };
+    if (!secrets) return { ...this.source, text };
     const readers = outputReaders(log.trust, state.peek(taskAggregate, this.task) ?? this.atStart);
-    return { term: this.term, text: "", sealed: secrets.seal(text, readers, outputLabel(this.task)) };
+    return { ...this.source, text: "", sealed: secrets.seal(text, readers, outputLabel(this.task)) };
   }
 
   /** Whether the text was taken. An append whose result is unknown goes on being sent. */

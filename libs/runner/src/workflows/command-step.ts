@@ -1,5 +1,5 @@
 import { type Placement, TenureError } from "@tenure/contracts";
-import { inputsOf, type Step, type StepResult, secretsInSteps, type Variables } from "@tenure/workflow";
+import { inputsOf, type Step, type StepResult, secretsOf, type Variables } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { hiding, type TaskOutput, withOutput } from "../output/write.ts";
 import { workEndOf } from "../steps/job.ts";
@@ -19,7 +19,7 @@ export function withStepOutput<A>(
   work: (output: TaskOutput) => Promise<A>,
 ): Promise<A> {
   const title = chain.task.spec.steps.length > 1 ? `--- ${heading}\n` : undefined;
-  return withOutput(context, chain.id, { ...hiding(options.output, secretsInSteps(chain.task.spec)), title }, work);
+  return withOutput(context, chain.id, { ...hiding(options.output, secretsOf(chain.task.spec)), title }, work);
 }
 
 export interface Launch {

@@ -35,12 +35,12 @@ async function compensateChildren(
   for (const { id, task } of children.reverse()) {
     const chain = await ownTask(context, id, rewind(0, false, context.machine.self));
     const end = await withStepOutput(parent, `undoing ${task.spec.name}`, (output) =>
-      withPrefix(`[${task.spec.item?.slice(0, 40)}] `, output.onChunk, (echo) => {
+      withPrefix(`[${task.spec.item?.slice(0, 40)}] `, output, (echo) => {
         const child = {
           context,
           chain,
           inherited,
-          options: { ...options, signal, output: { ...options.output, echo } },
+          options: { ...options, signal, output: { ...options.output, echo, secrets: output.secrets } },
         };
         return asSoleOwner(child, async () => {
           const result = await runCompensations(child);

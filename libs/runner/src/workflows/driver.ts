@@ -37,7 +37,7 @@ function doWork(session: TaskSession, step: Step, output: TaskOutput, signal: Ab
     file: resolve(chain.task.spec.cwd, step.eval),
     cwd: chain.task.spec.cwd,
     waitMs: options.waitMs,
-    sharesOutput: options.output.shared !== undefined,
+    sharesOutput: options.output.shared === true,
     parent: chain.id,
     earlier: children.at(-1),
     onNewRun: async (id) => void (await record(session, spawnChildren(fenceOf(chain.task), [id]))),

@@ -1,4 +1,4 @@
-import { type Output, scoped } from "@tenure/host";
+import { scoped } from "@tenure/host";
 import {
   childSpecOf,
   DEFAULT_PARALLEL,
@@ -14,6 +14,7 @@ import {
 } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { withPrefix } from "../output/prefix.ts";
+import type { TaskOutput } from "../output/write.ts";
 import { startTask, takeTask } from "../steps/chain.ts";
 import { fenceOf } from "../steps/driver.ts";
 import type { WorkEnd } from "../steps/run-step.ts";
@@ -30,7 +31,7 @@ export class FanOutStep {
   constructor(
     private readonly parent: TaskSession,
     private readonly fanOut: FanOut,
-    private readonly output: Output,
+    private readonly output: TaskOutput,
     private readonly driver: Driver,
   ) {}
 
@@ -69,8 +70,8 @@ export class FanOutStep {
       ? await takeTask(context, id, true)
       : await startTask(context, childSpecOf(parent.id, parent.task, this.fanOut, item, index), id);
     if (isSettled(chain.task)) return chain.task;
-    return withPrefix(`[${item.slice(0, 40)}] `, this.output.onChunk, async (echo) => {
-      const childOptions = { ...options, signal, output: { ...options.output, echo } };
+    return withPrefix(`[${item.slice(0, 40)}] `, this.output, async (echo) => {
+      const childOptions = { ...options, signal, output: { ...options.output, echo, secrets: this.output.secrets } };
       const inherited = inputsOf(parent.task.spec, parent.task.results);
       const { task, end } = await this.driver({ context, chain, options: childOptions, inherited });
       if (end?.kind === "shutdown") this.shutdown = { ...end, reason: `${task.spec.name}: ${end.reason}` };

@@ -6,7 +6,7 @@ import * as t from "io-ts";
 export const MAX_OUTPUT_LENGTH = 4 * 1024 * 1024;
 
 export const outputEvents = {
-  /** `term` is that of the task's owner at the time. Only an earlier release puts the output in `text`. */
-  OutputWritten: struct({ term: Count, text: content(t.string, "") }, { sealed: content(Sealed) }),
+  /** `term` and `attempt` are an `OutputSource`. Only an earlier release puts the output in `text`. */
+  OutputWritten: struct({ term: Count, text: content(t.string, "") }, { sealed: content(Sealed), attempt: t.string }),
 };
 export type OutputEvent = EventOf<typeof outputEvents>;
