@@ -154,7 +154,7 @@ describe("rule 10: children go with their parent", () => {
       [],
       undefined,
     ]);
-    const earlier = await tasks(admin.runtime, { position });
+    const earlier = await tasks(admin.runtime, { at: { position } });
     expect([earlier.length, TaskList.is(earlier)]).toEqual([3, true]);
     const types = [];
     for await (const { type } of history(admin.runtime, children[0])) types.push(type);

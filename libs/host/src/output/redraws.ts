@@ -54,6 +54,8 @@ function moved({ row, column, bottom, returns }: Cursor, code: string, count: nu
       return row + count > bottom ? undefined : { row: row + count, column, bottom, returns };
     case "\b":
     case "D":
+      // Further left may be the edge of the screen.
+      if (column >= UNKNOWN_COLUMN && column - count < UNKNOWN_COLUMN) return undefined;
       return { row, column: Math.max(0, column - count), bottom, returns };
     default:
       return undefined;
@@ -77,7 +79,7 @@ function strokesIn(text: string): Stroke[] {
   const visible = new Map<number, Stroke[]>();
   let cursor: Cursor = { row: 0, column: UNKNOWN_COLUMN, bottom: 0, returns: 0 };
   /** Above this row may be the top of the screen. */
-  let top = Number.NEGATIVE_INFINITY;
+  let top = 0;
   const edge = (index: number): Stroke => ({
     index,
     text: "",

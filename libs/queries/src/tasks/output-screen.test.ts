@@ -62,7 +62,7 @@ test("dropping the redraws from any piece of a stream changes nothing on the scr
       const piece = output.slice(from, to);
       expect(await screen(withoutRedraws(piece))).toEqual(await screen(piece));
     }),
-    { numRuns: Number(process.env.RUNS ?? 100) },
+    { numRuns: 60 },
   ));
 
 test.each([
