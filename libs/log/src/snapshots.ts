@@ -170,7 +170,8 @@ export class ViewSnapshots {
 
   save(progress: Progress, milestone: boolean): void {
     const position = progress.anchor?.position ?? 0;
-    if (!this.removeErased() || (position === this.savedThrough && !milestone)) return;
+    const hasNews = position !== this.savedThrough || this.unsaved.length > 0;
+    if (!this.removeErased() || !(hasNews || milestone)) return;
     const tasks = [...new Set([...progress.folds.values()].flatMap(tasksIn))];
     const snapshot = { position, recordedAt: progress.recordedAt, milestone, bytes: serialize(progress), tasks };
     if (!this.cache.save(this.name, snapshot, this.unsaved, this.savedThrough)) return;

@@ -11,6 +11,7 @@ import {
   type PlacedRow,
   type Position,
   type Projection,
+  type Row,
   type RowQuery,
   type StoredRecord,
   streamName,
@@ -202,6 +203,12 @@ export class View {
   /** The projection's rows as of this position, latest first. */
   rows(query: RowQuery): PlacedRow[] {
     return this.snapshots?.rows(query) ?? [];
+  }
+
+  /** Keeps a row that a query has worked out from these streams, for as long as the snapshots are kept. */
+  memoize(row: Omit<Row, "content">): void {
+    this.snapshots?.add([row], this.mark.position);
+    this.save();
   }
 
   /** Calls `listener` with each verdict from now on, whoever moves the view. Returns how to stop. */

@@ -1,5 +1,6 @@
 export * from "./fleet/account.ts";
 export * from "./fleet/as-of.ts";
+export * from "./fleet/charges.ts";
 export * from "./fleet/exclusion.ts";
 export * from "./fleet/fleet-state.ts";
 export * from "./fleet/hindsight.ts";

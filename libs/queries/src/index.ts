@@ -15,6 +15,7 @@ export * from "./log/own-projection.ts";
 export * from "./log/projections.ts";
 export * from "./past/periods.ts";
 export * from "./past/timeline.ts";
+export * from "./past/usage.ts";
 export * from "./past/why.ts";
 export * from "./runs/cases.ts";
 export * from "./runs/changes.ts";

@@ -2,7 +2,7 @@ import { parseUnits } from "@tenure/claims";
 import { parseDuration } from "@tenure/contracts";
 import { Account, Stranded, Timeline, Usage, Why } from "@tenure/projections";
 import { Status, StorePolicy, status, storePolicy, stranded, timeline, usage, why, whyUnits } from "@tenure/queries";
-import { idOf, moment, parsed, route, text } from "../route.ts";
+import { count, idOf, moment, parsed, route, text } from "../route.ts";
 
 const since = moment("The start of the period");
 
@@ -49,7 +49,7 @@ export const FLEET_ROUTES = {
   "/api/usage": route({
     summary: "Unit-hours by user, task and island",
     projection: "fleet",
-    parameters: { since },
+    parameters: { since, limit: count("How many tasks to give, the largest first. By default, all.") },
     answer: Usage,
     ask: usage,
   }),

@@ -43,7 +43,8 @@ const ClaimStatus = struct(
     strandedSinceAtLatest: t.string,
     revoked: t.boolean,
     preemptible: t.boolean,
-    /** That of its task. */
+    /** Those of its task. */
+    name: t.string,
     priority: t.number,
     heldUntil: t.string,
   },
@@ -132,7 +133,7 @@ const claimStatus = (
   command: claim.command ?? [],
   since: iso(claim.since),
   endsBy: isoOrNull(endsBy(claim)),
-  ...(task && { priority: priorityOf(task) }),
+  ...(task && { name: task.spec.name, priority: priorityOf(task) }),
   ...(claim.preemptible && { preemptible: true }),
   stranded: trouble !== undefined,
   ...(trouble && {

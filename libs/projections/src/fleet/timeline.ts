@@ -20,6 +20,8 @@ export const ClaimBar = t.type({
   name: t.string,
   command: Strings,
   ...interval,
+  /** When it was committed, as `status` gives it. `from` is earlier only if the period shows its reservation. */
+  since: t.number,
   trouble: nullable(TroubleKind),
 });
 export type ClaimBar = t.TypeOf<typeof ClaimBar>;
@@ -54,6 +56,7 @@ const claimBar = (lifetime: Lifetime, asOf: AsOf): ClaimBar => ({
   name: lifetime.task?.spec.name ?? "",
   command: lifetime.claim.command ?? [],
   from: lifetime.from,
+  since: lifetime.claim.since,
   to: lifetime.end?.recordedAt ?? null,
   trouble: strandingsOf(lifetime, asOf).at(-1)?.kind ?? null,
 });

@@ -13,14 +13,11 @@ import {
   type Stranded,
   strandedIn,
   type UnitChoice,
-  type Usage,
-  usageOf,
 } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { FleetQuery, fleetHistoryFrom } from "./fleet-query.ts";
 
 export const DAY_MS = 86_400_000;
-const USAGE_MS = 30 * DAY_MS;
 
 export interface PeriodQuery {
   /** By default a day before the latest event, or 30 days for `usage`; but never before the first island. */
@@ -63,14 +60,6 @@ export async function replayPeriod(
 export async function stranded(context: ReadContext, at?: Moment, idleMs = DEFAULT_IDLE_MS): Promise<Stranded> {
   const fleetQuery = await FleetQuery.open(context, at);
   return fleetQuery.answer((asOf) => ({ stranded: strandedIn(fleetQuery.fleetState, asOf, idleMs) }));
-}
-
-/** Unit-hours by user, task and island. */
-export async function usage(context: ReadContext, { since, at }: PeriodQuery = {}): Promise<Usage> {
-  const fleetQuery = await FleetQuery.open(context, at, { withGpus: false });
-  const options = { defaultMs: USAGE_MS, withEarmarks: false };
-  const { history, periodTo } = await replayPeriod(fleetQuery, since, options);
-  return fleetQuery.answer((asOf) => usageOf(history, asOf, periodTo(asOf)));
 }
 
 function refuseUnknownUnits(history: FleetHistory, asOf: AsOf, { island, units = [] }: UnitChoice): void {

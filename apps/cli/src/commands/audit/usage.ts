@@ -42,7 +42,8 @@ function tableOf(totals: Totals, by: Grouping, most: number): string {
     { title: "CLAIMS", cell: ({ claims }) => String(claims), alignRight: true },
     ...FIGURE_KEYS.map((key) => ({ title: FIGURES[key], cell: (row: Row) => formatHours(row[key]), alignRight: true })),
   ];
-  const more = rows.length > most ? `\n${plural(rows.length - most, `more ${by}`)}: \`--by ${by}\` lists all.` : "";
+  const count = by === "task" ? totals.taskCount : rows.length;
+  const more = count > most ? `\n${plural(count - most, `more ${by}`)}: \`--by ${by}\` lists all.` : "";
   return table(columns, rows.slice(0, most)) + more;
 }
 
@@ -53,7 +54,9 @@ interface UsageFlags extends QueryFlags, SinceFlag {
 
 export const showUsage: Handler<UsageFlags> = (_args, flags) =>
   withReader(flags, async (reader) => {
-    const answer = await usage(reader, { since: sinceOf(flags), at: momentOf(flags) });
+    const listsAllTasks = flags.json || (flags.by ? flags.by === "task" : flags.csv);
+    const limit = listsAllTasks ? undefined : ROWS_IN_OVERVIEW;
+    const answer = await usage(reader, { since: sinceOf(flags), at: momentOf(flags), limit });
     if (flags.json) return printJson(answer);
     const totals = latestOf<Totals>(answer);
     if (flags.csv) return void (await write(csvOf(totals, flags.by ?? "task")));

@@ -1,0 +1,38 @@
+import { chargesOf, iso, sharesOf, taskIn, type Usage, usageOf } from "@tenure/projections";
+import type { ReadContext } from "../context.ts";
+import { FleetQuery } from "./fleet-query.ts";
+import { ledgerOf, settledUntil } from "./ledger.ts";
+import { DAY_MS, type PeriodQuery, replayPeriod } from "./periods.ts";
+
+const USAGE_MS = 30 * DAY_MS;
+
+/** The ledger begins at a midnight, so for a shorter period it could fold more than it saves. */
+const SHORTEST_FROM_LEDGER_MS = DAY_MS / 2;
+
+export interface UsageQuery extends PeriodQuery {
+  /** Gives only so many rows of tasks. */
+  readonly limit?: number | undefined;
+}
+
+/** Unit-hours by user, task and island. */
+export async function usage(context: ReadContext, { since, at, limit }: UsageQuery = {}): Promise<Usage> {
+  const fleetQuery = await FleetQuery.open(context, at, { withGpus: false });
+  const asked = since ?? { time: fleetQuery.logged.now - USAGE_MS };
+  const settled = { from: "time" in asked ? asked.time : Infinity, to: await settledUntil(context, fleetQuery) };
+  const ledger = settled.to - settled.from >= SHORTEST_FROM_LEDGER_MS ? await ledgerOf(context, settled) : undefined;
+  const options = { defaultMs: USAGE_MS, withEarmarks: false };
+  const { history, periodTo } = await replayPeriod(fleetQuery, ledger ? { time: settled.to } : since, options);
+  const nameOf = (task: string): string => taskIn(fleetQuery.view, task)?.spec.name ?? "";
+  const firstIslandAt = since ? 0 : (ledger?.firstIslandAt ?? history.firstIslandAt);
+  return fleetQuery.answer((asOf) => {
+    const rest = periodTo(asOf);
+    const from = ledger ? Math.max(settled.from, firstIslandAt ?? rest.to) : rest.from;
+    const charges = [...(ledger?.charges ?? []), ...chargesOf(history, asOf, rest)];
+    return {
+      from: iso(from),
+      to: iso(rest.to),
+      ...usageOf(charges, nameOf, limit),
+      shares: sharesOf(history, asOf.now),
+    };
+  });
+}
