@@ -7,6 +7,7 @@ export { loadFunction, type OwnFunction } from "./load.ts";
 export { isolateModules } from "./module-isolation.ts";
 export { moduleProcess } from "./module-process.ts";
 export { openTarget, type TargetContext } from "./open.ts";
+export { whyFewerCalls } from "./open-files.ts";
 export { openSandboxes, type RunProgram } from "./sandbox/sandbox.ts";
 export { loadScorers } from "./scorers.ts";
 export { type Environment, type Redactor, redactor } from "./secrets.ts";

@@ -8,6 +8,7 @@ import { openCommand } from "./command.ts";
 import { withImages } from "./images.ts";
 import { loadFunction } from "./load.ts";
 import { openModule } from "./module.ts";
+import { FILES_PER_CALL, withinFileLimit } from "./open-files.ts";
 import { openRecorded } from "./recorded.ts";
 import type { Environment } from "./secrets.ts";
 
@@ -25,14 +26,14 @@ export function openTarget(spec: TargetSpec, { env, folder, port }: TargetContex
   switch (spec.kind) {
     case "api":
       return TE.tryCatch(
-        async () => withImages(await openApi(spec, env, port), folder),
+        async () => withinFileLimit(withImages(await openApi(spec, env, port), folder), FILES_PER_CALL.api),
         (thrown) =>
           thrown instanceof TenureError
             ? thrown
             : new TenureError("input", `Cannot use ${spec.name}: ${messageOf(thrown)}`),
       );
     case "command":
-      return TE.right(openCommand(spec, folder, env));
+      return TE.right(withinFileLimit(openCommand(spec, folder, env), FILES_PER_CALL.command));
     case "module":
       return pipe(
         loadFunction(spec),
