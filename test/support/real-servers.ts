@@ -99,6 +99,8 @@ const OLLAMA_TEMPLATE = [
 interface OllamaOptions {
   /** By name. */
   readonly models?: Readonly<Record<string, Buffer>>;
+  /** What the template puts at the start of the answer. */
+  readonly opening?: string;
   /** Such as OLLAMA_CONTEXT_LENGTH or OLLAMA_MAX_QUEUE. */
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -106,6 +108,7 @@ interface OllamaOptions {
 /** Ollama on loopback. By default it has one model, `m`. */
 export async function startOllama({
   models = { m: modelSaying(EIGHTEEN) },
+  opening,
   env,
 }: OllamaOptions = {}): Promise<RealServer> {
   const server = await launch((folder, port) => ({
@@ -115,7 +118,8 @@ export async function startOllama({
   }));
   const client = { PATH: process.env.PATH, HOME: server.folder, OLLAMA_HOST: server.origin };
   for (const [name, model] of Object.entries(models)) {
-    const modelfile = `FROM ./model.gguf\nTEMPLATE """${OLLAMA_TEMPLATE}"""\nPARAMETER num_thread 1\n`;
+    const template = opening === undefined ? OLLAMA_TEMPLATE : `{{ .Prompt }}${opening}`;
+    const modelfile = `FROM ./model.gguf\nTEMPLATE """${template}"""\nPARAMETER num_thread 1\n`;
     writeFileSync(join(server.folder, "model.gguf"), model);
     writeFileSync(join(server.folder, "Modelfile"), modelfile);
     await promisify(execFile)("ollama", ["create", name], { cwd: server.folder, env: client });

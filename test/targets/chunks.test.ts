@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, it, onTestFinished } from "vitest";
-import { events, open } from "./targets.fixture.ts";
+import { expect, it } from "vitest";
+import { events, listening, open } from "./targets.fixture.ts";
 
 const HEAD = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n";
 const END = "0\r\n\r\n";
@@ -26,9 +25,7 @@ async function openOnSocket(answer, spec = {}) {
     sockets.push(socket);
     socket.on("error", () => {}).on("data", (bytes) => bytes.includes("POST ") && answer(socket));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const baseUrl = `http://127.0.0.1:${await listening(server)}/v1`;
   return { sockets, ...(await open({ kind: "api", api: "openai", model: "m", baseUrl, ...spec })) };
 }
 

@@ -1,5 +1,4 @@
 import { execFile, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
@@ -7,17 +6,11 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { createServer as createTlsServer } from "node:tls";
 import { promisify } from "node:util";
-import { expect, it, onTestFinished } from "vitest";
-import { bundledCaller, open, serve, tempFolder } from "./targets.fixture.ts";
+import { expect, it } from "vitest";
+import { bundledCaller, listening, open, serve, tempFolder } from "./targets.fixture.ts";
 
 // The name is reserved and resolves nowhere: only the test's proxy ever sees it.
 const spec = (scheme) => ({ kind: "api", api: "openai", model: "m", baseUrl: `${scheme}://models.invalid/v1` });
-
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
-}
 
 it("sends plain HTTP to the proxy, with the proxy's own password", async () => {
   const proxy = await serve(() => "by proxy");

@@ -1,6 +1,12 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createServer as createHttpsServer } from "node:https";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { offerKey, onLoopback, openRelay, probeReady, whyExposed, withServerKey } from "@tenure/targets";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { open, serve } from "./targets.fixture.ts";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { listening, open, serve, tempFolder } from "./targets.fixture.ts";
 
 const served = (more = {}) => ({
   kind: "api",
@@ -50,20 +56,54 @@ describe("a worker's relay", () => {
     const offer = offerKey();
     const relay = await openRelay({ address: "127.0.0.1", serverPort: server.port, publicKey: offer.publicKey });
     onTestFinished(relay.close);
-    const callerWith = (key) => {
-      const [spec, env] = withServerKey(served(), {}, key);
-      return open(spec, { env, port: relay.port });
+    const callerWith = ({ serverKey, relayKey }, port = relay.port) => {
+      const [spec, env] = withServerKey(served({ baseUrl: "https://127.0.0.1:{{port}}/v1", relayKey }), {}, serverKey);
+      return open(spec, { env, port });
     };
     return { server, relay, callerWith, key: offer.agree(relay.publicKey) };
   }
 
   it("passes on only the calls of the other party to its exchange", async () => {
     const { server, relay, callerWith, key } = await relayed(() => "ok");
-    const strangers = [await callerWith(offerKey().agree(relay.publicKey)), await open(served(), { port: relay.port })];
-    for (const { failure } of strangers) expect((await failure()).message).toMatch(/401.*only the run that started it/);
+    const { relayKey } = offerKey().agree(relay.publicKey);
+    const strangers = [await callerWith({ ...key, relayKey }), await open(served(), { port: relay.port })];
+    for (const { failure } of strangers) expect((await failure()).message).toMatch(/The connection .* failed/);
     expect((await (await callerWith(key)).reply()).text).toBe("ok");
     expect(server.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${relay.env.VLLM_API_KEY}`]);
   });
+
+  it("shows the network no prompt, answer or key, and serves call after call on one connection", async () => {
+    const { relay, callerWith, key } = await relayed(() => "a private answer");
+    const seen = [];
+    let connections = 0;
+    const cable = createServer((near) => {
+      const far = connect(relay.port, "127.0.0.1");
+      connections += 1;
+      for (const end of [near, far]) end.on("data", (bytes) => seen.push(bytes));
+      pipeline(near, far, near, () => {});
+    });
+    const { reply } = await callerWith(key, await listening(cable));
+    for (const _ of [1, 2]) expect((await reply({ prompt: "a private prompt" })).text).toBe("a private answer");
+    expect(Buffer.concat(seen).toString("latin1")).not.toMatch(new RegExp(`private|HTTP|${key.serverKey}`));
+    expect(connections).toBe(1);
+  });
+
+  it.runIf(spawnSync("openssl", ["version"]).status === 0)(
+    "is not mistaken for a server that has a certificate instead (needs openssl)",
+    async () => {
+      const { callerWith, key } = await relayed(() => "");
+      const cwd = tempFolder();
+      spawnSync("openssl", "req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=x".split(" "), { cwd });
+      const [privateKey, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
+      const onRequest = vi.fn();
+      const { failure } = await callerWith(
+        key,
+        await listening(createHttpsServer({ key: privateKey, cert }, onRequest)),
+      );
+      expect((await failure()).message).toMatch(/certificate/);
+      expect(onRequest).not.toHaveBeenCalled();
+    },
+  );
 
   it("hangs up on the server when its caller does", async () => {
     const { server, callerWith, key } = await relayed(() => ({ text: "ab", fault: "stall" }));

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -42,6 +43,13 @@ export async function open(spec, { env = {}, ...context } = {}) {
       return reply;
     },
   };
+}
+
+/** Gives its port. */
+export async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
 }
 
 export async function serve(script, options = {}) {

@@ -15,6 +15,7 @@ export { onLoopback, whyExposed } from "./serve/exposure.ts";
 export { offerKey, serverEnvironment, serverKey, withServerKey } from "./serve/key.ts";
 export { freePort, probeReady } from "./serve/readiness.ts";
 export { openRelay } from "./serve/relay.ts";
+export type { RelayedTarget } from "./serve/tls.ts";
 export type { StudyResponse, StudyResult } from "./study/results.ts";
 export { openStudy, type Study } from "./study/study.ts";
 export { openTools, type Toolbox } from "./tools/toolbox.ts";

@@ -37,7 +37,7 @@ export const JobOrder = struct(
     /** The worker finds a free port on its host, and puts it wherever the command says `{{port}}`. */
     listens: t.boolean,
     /**
-     * The worker relays to that port, or to `serverPort`, the calls that carry a key. The key comes from an X25519
+     * The worker relays to that port, or to `serverPort`, the calls that come over TLS with a key. That comes from an X25519
      * exchange of this `publicKey` and the one in `JobTaken`, whose `port` is then the relay's.
      */
     relay: struct({ publicKey: t.string }, { serverPort: Count }),

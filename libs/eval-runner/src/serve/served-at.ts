@@ -2,7 +2,7 @@ import { hostAggregate } from "@tenure/claims";
 import type { Environment, Placement } from "@tenure/contracts";
 import type { ApiTarget } from "@tenure/evals/suite";
 import type { Job, RemoteStart, Runtime } from "@tenure/runner";
-import { baseUrlOf, offerKey, serverEnvironment, serverKey, withServerKey } from "@tenure/targets";
+import { baseUrlOf, offerKey, type RelayedTarget, serverEnvironment, serverKey, withServerKey } from "@tenure/targets";
 import { portsOf } from "../ports.ts";
 
 /** How the eval calls one start of its server. */
@@ -51,8 +51,10 @@ export function remoteAccess({ state, env }: Runtime, spec: ApiTarget, { host }:
     if (started.publicKey === undefined)
       return `the worker on ${host} is too old to guard a server. Upgrade Tenure there`;
     const address = state.peek(hostAggregate, host)?.capabilities.address ?? host;
-    const baseUrl = `http://${address.includes(":") ? `[${address}]` : address}:{{port}}${url.pathname}${url.search}`;
-    return routeTo({ ...spec, baseUrl }, env, started.port, offer.agree(started.publicKey));
+    const baseUrl = `https://${address.includes(":") ? `[${address}]` : address}:{{port}}${url.pathname}${url.search}`;
+    const keys = offer.agree(started.publicKey);
+    const relayed: RelayedTarget = { ...spec, baseUrl, relayKey: keys.relayKey };
+    return routeTo(relayed, env, started.port, keys.serverKey);
   }
   return { job: { listens: true, relay: { publicKey: offer.publicKey, serverPort }, onRemoteStart }, route };
 }

@@ -6,6 +6,7 @@ export { entryOf, formatParams, groupId } from "./grouping.ts";
 export type { Metrics } from "./metrics.ts";
 export { type Marks, Pairs, passRateTest, ROUNDING } from "./pairs.ts";
 export * from "./pairwise.ts";
+export { opensReasoning } from "./reasoning.ts";
 export * from "./reply.ts";
 export * from "./row.ts";
 export * from "./score.ts";

@@ -91,3 +91,9 @@ export function beginsInReasoning(text: string): boolean {
   const first = [...text.matchAll(TOKEN)].map(([token]) => token.toLowerCase()).find((token) => token !== FENCE);
   return DELIMITERS.some(({ close }) => close === first) && splitReasoning(text).answer !== text;
 }
+
+/** Whether a prompt ends with an opening tag, so that the response begins inside its reasoning. */
+export function opensReasoning(prompt: string): boolean {
+  const end = prompt.trimEnd().toLowerCase();
+  return DELIMITERS.some(({ open }) => end.endsWith(open));
+}

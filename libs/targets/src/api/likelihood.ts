@@ -6,6 +6,7 @@ import * as E from "fp-ts/lib/Either.js";
 import { choiceOf, completions } from "./completions.ts";
 import type { RequestBody } from "./dialect.ts";
 import { Draft } from "./draft.ts";
+import { lacksEndpoint } from "./quirks.ts";
 
 type Result<A> = E.Either<CallFailure, A>;
 
@@ -48,7 +49,7 @@ export function likelihoodCaller(
     const result = await post({ path: `${base.replace(/\/v1$/, "")}/tokenize`, body, read }, new Draft(), signal);
     if (Array.isArray(tokens) && tokens.length > 0 && tokens.every(Count.is)) return E.right(tokens);
     // A server that is merely busy or down must not be measured in another way for that.
-    if (E.isLeft(result) && !/^HTTP (40[0-5]|422|501)\b|not a completion/.test(result.left.message)) return result;
+    if (E.isLeft(result) && !lacksEndpoint(result.left)) return result;
     hasTokenizer = false;
     return E.right(undefined);
   }

@@ -39,3 +39,7 @@ export function correctionFor(sent: Quirks, { message }: CallFailure): Partial<Q
   if (sent.stream && sent.streamUsage && message.includes("stream_options")) return { streamUsage: false };
   return undefined;
 }
+
+/** The server does not know such a request, as opposed to being busy or down. */
+export const lacksEndpoint = ({ message }: CallFailure): boolean =>
+  /^HTTP (3\d\d|40[0-5]|422|501)\b|not a completion/.test(message);

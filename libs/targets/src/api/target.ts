@@ -1,23 +1,25 @@
 import { messageOf, TenureError } from "@tenure/contracts";
 import type { Answer, Call, CallFailure, Message, Target, Tool } from "@tenure/evals/calls";
-import { type ApiTarget, fillParams, namesIn } from "@tenure/evals/suite";
+import { type ApiTarget, type Fields, fillParams, isFields, namesIn } from "@tenure/evals/suite";
 import * as E from "fp-ts/lib/Either.js";
 import { baseUrlOf } from "../address.ts";
 import { CANCELLED, DEFAULT_TIMEOUT_MS } from "../limits.ts";
 import { type Environment, redactor } from "../secrets.ts";
+import { callerTls } from "../serve/tls.ts";
 import { anthropic } from "./anthropic.ts";
 import { completions } from "./completions.ts";
 import { connect } from "./connection.ts";
 import { credentialsOf } from "./credentials.ts";
-import type { Quirks, RequestBody } from "./dialect.ts";
+import type { ChatRequest, Quirks, RequestBody } from "./dialect.ts";
 import { Draft } from "./draft.ts";
-import { likelihoodCaller } from "./likelihood.ts";
+import { likelihoodCaller, type Post } from "./likelihood.ts";
 import { ollama } from "./ollama.ts";
 import { openai } from "./openai.ts";
 import { responses } from "./openai-responses.ts";
 import { proxyFor } from "./proxy.ts";
-import { assumedQuirks, correctionFor, correctionForOllama, pathOf } from "./quirks.ts";
+import { assumedQuirks, correctionFor, correctionForOllama, lacksEndpoint, pathOf } from "./quirks.ts";
 import { responseReader } from "./response.ts";
+import { ChatTemplate, type Query } from "./template.ts";
 
 type Result = E.Either<CallFailure, Answer>;
 
@@ -25,6 +27,9 @@ const DIALECTS = { openai, "openai-completions": completions, "openai-responses"
 
 /** Long, because a reasoning model may think in silence after its first chunk. */
 const DEFAULT_IDLE_TIMEOUT_MS = 5 * 60_000;
+
+/** A paid answer waits for such a query. */
+const QUERY_TIMEOUT_MS = 30_000;
 
 const snakeCase = (name: string): string => name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -99,17 +104,25 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
   const connection = await connect({
     url,
     proxy: proxyFor(url, env),
+    tls: callerTls(spec),
     headers: { "content-type": "application/json", ...headersOf(spec, env) },
     timeoutMs: spec.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     idleTimeoutMs: spec.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS,
+  });
+
+  const template = new ChatTemplate(spec.api);
+  const requestOf = (call: Call): ChatRequest => ({
+    model: spec.model,
+    messages: call.messages,
+    params: paramsOf(call),
+    seed: call.seed,
   });
 
   /** One request, in the form that the server was known to want when it began. */
   async function post(call: Call, sent: Quirks, draft: Draft, signal: AbortSignal): Promise<Result> {
     if (signal.aborted) return E.left(CANCELLED);
     const wire = sent.ollama === "direct" ? ollama : dialect;
-    const request = { model: spec.model, messages: call.messages, params: paramsOf(call), seed: call.seed };
-    const body = E.tryCatch(() => JSON.stringify(wire.request(request, sent)), unsendable);
+    const body = E.tryCatch(() => JSON.stringify(wire.request(requestOf(call), sent)), unsendable);
     if (E.isLeft(body)) return body;
     return connection.post({
       path: pathOf(sent),
@@ -145,10 +158,12 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
       return ask(call, signal);
     }
     const checked = sent.ollama === "hidden" && E.isRight(result) ? unlessCut(result.right) : result;
-    return redact.result(E.isLeft(checked) ? E.left({ ...checked.left, ...draft.spent(spec.price) }) : checked);
+    if (E.isLeft(checked)) return E.left({ ...checked.left, ...draft.spent(spec.price) });
+    if (!template.leavesInDoubt(checked.right.reply)) return checked;
+    return E.right(await template.settle(checked.right, requestOf(call), sent, queryUntil(signal)));
   }
 
-  const measure = likelihoodCaller(spec, url, ({ path, body, read }, draft, signal) => {
+  const postAside: Post = ({ path, body, read }, draft, signal) => {
     const wire = { ...completions, readWhole: read };
     return connection.post({
       path,
@@ -156,10 +171,26 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
       signal,
       read: (response) => responseReader({ response, wire, draft, price: spec.price }),
     });
-  });
+  };
+  const measure = likelihoodCaller(spec, url, postAside);
+
+  const queryUntil =
+    (signal: AbortSignal): Query =>
+    async (path, body) => {
+      let found: Fields = {};
+      const read = (json: unknown): void => {
+        if (isFields(json)) found = json;
+      };
+      const result = await postAside(
+        { path, body, read },
+        new Draft(),
+        AbortSignal.any([signal, AbortSignal.timeout(QUERY_TIMEOUT_MS)]),
+      );
+      return E.isRight(result) || lacksEndpoint(result.left) ? found : undefined;
+    };
 
   return {
-    call: (call, signal) => () => (call.continuations ? measure(call, signal).then(redact.result) : ask(call, signal)),
+    call: (call, signal) => () => (call.continuations ? measure : ask)(call, signal).then(redact.result),
     close: async () => connection.close(),
   };
 }

@@ -1,9 +1,6 @@
-import { createHash, createPublicKey, diffieHellman, generateKeyPairSync, randomBytes } from "node:crypto";
+import { createHmac, createPublicKey, diffieHellman, generateKeyPairSync, randomBytes } from "node:crypto";
 import type { ApiTarget } from "@tenure/evals/suite";
 import type { Environment } from "../secrets.ts";
-
-/** Carries the key to a worker's relay, beside whatever key the server itself wants. */
-export const KEY_HEADER = "x-tenure-key";
 
 /** Tenure's own name for the key, and the names that vLLM and llama.cpp read. */
 export const serverEnvironment = (key: string): Record<string, string> => ({
@@ -22,29 +19,35 @@ export function withServerKey<Spec extends ApiTarget>(spec: Spec, env: Environme
   const hasOwn = spec.apiKeyEnv !== undefined && !(spec.apiKeyEnv in variables);
   // vLLM reads only this header, whichever API is called.
   const bearer = !hasOwn && { authorization: "TENURE_SERVE_BEARER" };
-  const headersEnv = { [KEY_HEADER]: "TENURE_SERVE_KEY", ...bearer, ...spec.headersEnv };
+  const headersEnv = { ...bearer, ...spec.headersEnv };
   return [
     { ...spec, apiKeyEnv: hasOwn ? spec.apiKeyEnv : "TENURE_SERVE_KEY", headersEnv },
     { ...env, ...variables, TENURE_SERVE_BEARER: `Bearer ${key}` },
   ];
 }
 
+/** A server may print its key, so the relay has another. */
+interface AgreedKeys {
+  readonly serverKey: string;
+  readonly relayKey: Buffer;
+}
+
 interface KeyOffer {
   readonly publicKey: string;
   /** The same on both sides. Throws if `theirs` is no public key. */
-  agree(theirs: string): string;
+  agree(theirs: string): AgreedKeys;
 }
 
-/** One side of an X25519 exchange, by which two hosts come to share a key that no reader of the log can work out. */
+/** One side of an X25519 exchange, by which two hosts come to share keys that no reader of the log can work out. */
 export function offerKey(): KeyOffer {
   const { publicKey, privateKey } = generateKeyPairSync("x25519");
   return {
     publicKey: publicKey.export({ type: "spki", format: "der" }).toString("base64"),
     agree(theirs) {
       const other = createPublicKey({ key: Buffer.from(theirs, "base64"), type: "spki", format: "der" });
-      return createHash("sha256")
-        .update(diffieHellman({ privateKey, publicKey: other }))
-        .digest("hex");
+      const secret = diffieHellman({ privateKey, publicKey: other });
+      const keyFor = (use: string): Buffer => createHmac("sha256", secret).update(use).digest();
+      return { serverKey: keyFor("server").toString("hex"), relayKey: keyFor("relay") };
     },
   };
 }

@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import type { RequestOptions } from "node:http";
+import type { RequestOptions } from "node:https";
 import { type AddressInfo, createServer } from "node:net";
 import { messageOf } from "@tenure/contracts";
 import type { ApiTarget } from "@tenure/evals/suite";
 import { baseUrlOf } from "../address.ts";
 import { headersOf } from "../api/target.ts";
 import type { Environment } from "../secrets.ts";
+import { callerTls } from "./tls.ts";
 
 /** A loopback port that was free a moment ago. Another process may yet take it, so be ready to try again. */
 export async function freePort(): Promise<number> {
@@ -66,7 +67,7 @@ interface Probing {
 /** Asks the server of a `serve` target once whether it is ready: any 2xx means yes. */
 export function probeReady(spec: ApiTarget, port: number, { env = {}, signal }: Probing = {}): Promise<Readiness> {
   const url = new URL(spec.serve?.ready ?? "/", baseUrlOf(spec, port));
-  return statusOf(url, { signal, headers: headersOf(spec, env) }).then(
+  return statusOf(url, { signal, headers: headersOf(spec, env), ...callerTls(spec) }).then(
     (status): Readiness => (status < 300 ? { ready: true } : { ready: false, why: `it answers HTTP ${status}` }),
     async (error) => (url.protocol === "https:" && (await speaksPlainHttp(url, signal)) ? NO_TLS : unreadiness(error)),
   );
