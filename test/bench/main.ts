@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   evals: () => import("./evals.ts"),
   streams: () => import("./streams.ts"),
   "large-answers": async () => ({ benchmark: (await import("./evals.ts")).largeAnswers }),
+  replicas: () => import("./replicas.ts"),
   parquet: () => import("./parquet.ts"),
   queue: () => import("./queue.ts"),
   fairness: () => import("./fairness.ts"),

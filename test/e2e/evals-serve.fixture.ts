@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { expect } from "vitest";
 import { jsonLines, newUser, ROOT, type User } from "../support/tenure.ts";
+import { isAlive } from "./evals.fixture.ts";
 
 export const served = (name: string, file: string, field: string, more = {}) => ({
   name,
@@ -23,3 +25,8 @@ export async function userWithIsland(fault = "") {
 
 export const traceOf = (user: User) => jsonLines(readFileSync(join(user.folder, "trace.jsonl"), "utf8"));
 export const startsIn = (user: User) => traceOf(user).filter((entry) => entry.started);
+
+export async function expectNothingHeld(user: User) {
+  expect((await user.json("status")).islands).toMatchObject([{ free: ["0", "1", "2"], claims: [] }]);
+  expect(startsIn(user).filter(({ started }) => isAlive(started))).toEqual([]);
+}

@@ -2,18 +2,13 @@ import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { jsonLines, ROOT, type User } from "../support/tenure.ts";
+import { jsonLines, ROOT } from "../support/tenure.ts";
 import { asJsonLines, isAlive, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
-import { served, startsIn, traceOf, userWithIsland } from "./evals-serve.fixture.ts";
+import { expectNothingHeld, served, startsIn, traceOf, userWithIsland } from "./evals-serve.fixture.ts";
 
 const SOLUTIONS = join(ROOT, "../shared/data/gsm8k/example_model_solutions.jsonl");
 const PUBLISHED = { "6b_finetuning": 286, "6b_verification": 515, "175b_finetuning": 458, "175b_verification": 742 };
 const CONCURRENCY = 8;
-
-async function expectNothingHeld(user: User) {
-  expect((await user.json("status")).islands).toMatchObject([{ free: ["0", "1", "2"], claims: [] }]);
-  expect(startsIn(user).filter(({ started }) => isAlive(started))).toEqual([]);
-}
 
 describe.skipIf(!existsSync(SOLUTIONS))("GSM8K on four served models (needs ../shared/data/gsm8k)", () => {
   async function gsm8k() {

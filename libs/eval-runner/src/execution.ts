@@ -10,6 +10,7 @@ import {
   hasKnownCost,
   isSkip,
   noteFailedAttempt,
+  type Replica,
   type Run,
   type RunSession,
   type RunSettings,
@@ -26,6 +27,8 @@ import type { RunStream } from "./record/run-stream.ts";
 export interface Progress extends CaseCounts {
   readonly spentUsd: number;
   readonly providers: readonly ProviderLimit[];
+  /** The servers of served targets that are running or waiting for units. */
+  readonly replicas: readonly Replica[];
   /** Targets whose pending cases wait for a resume. */
   readonly stopped: readonly string[];
 }
@@ -74,6 +77,7 @@ export class Execution implements DispatchHooks {
   /** Under `--until-decided`. */
   lockstep: Lockstep | undefined;
   failure: { readonly error: unknown } | undefined;
+  replicas = (): readonly Replica[] => [];
   private readonly halting = new AbortController();
   private readonly limits = new Map<string, ProviderLimit & { readonly at: number }>();
   /** Each kind of trouble with a provider is told once, since retries would hide a wrong address for minutes. */
@@ -120,7 +124,13 @@ export class Execution implements DispatchHooks {
   progress(): Progress {
     const providers = this.dispatcher.limiter.limits(this.context.runtime.clock.elapsed());
     const stopped = [...this.run.notes].filter(([, { skipped }]) => !skipped).map(([target]) => target);
-    return { ...countsOf(this.run), spentUsd: this.budget.spending.spentUsd, providers, stopped };
+    return {
+      ...countsOf(this.run),
+      spentUsd: this.budget.spending.spentUsd,
+      providers,
+      replicas: this.replicas(),
+      stopped,
+    };
   }
 
   notify(message: string): void {

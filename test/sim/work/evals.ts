@@ -29,7 +29,7 @@ const SUITE = await suiteFrom(
         name: "served",
         api: "openai",
         model: "model",
-        serve: { needs: { units: 1 }, command: ["serve", "90000", "1", "{{port}}"] },
+        serve: { needs: { units: 1 }, command: ["serve", "90000", "1", "{{port}}"], replicas: { min: 1, max: 2 } },
       },
     ],
     concurrency: { global: CONCURRENCY },
@@ -45,6 +45,8 @@ export class Eval {
   private readonly person: Person;
   /** The answers that were paid for. */
   private answers = 0;
+  /** Those of them that were in flight on a server when it was stopped. */
+  private cutShort = 0;
   private inFlight = 0;
   private sessions = 0;
   /** The most cases that any process has reported as passed or failed. */
@@ -92,7 +94,7 @@ export class Eval {
     if (totals?.passed !== SAMPLES || totals.failed !== SAMPLES || totals.outputTokens !== 2 * SAMPLES) {
       stage.world.fail(`Nothing lost: the run ended with ${JSON.stringify(totals)}.`);
     }
-    const repeated = this.answers - 2 * SAMPLES;
+    const repeated = this.answers - this.cutShort - 2 * SAMPLES;
     if (repeated > 2 * CONCURRENCY * (this.sessions - 1)) {
       stage.world.fail(`Nothing lost: ${repeated} answers were paid for twice, over ${this.sessions} sessions.`);
     }
@@ -115,12 +117,15 @@ export class Eval {
   private call(process: Process, port: number | undefined, { fields: { n } }, signal: AbortSignal) {
     const { world } = this.stage;
     const failure = (kind: string) => E.left({ kind, message: kind });
+    let isServing = false;
     const answered = process.effect((answer) => {
       if (port !== undefined && !world.network.listening.has(port)) return answer(failure("infrastructure"), 1);
       if (world.isStormy && world.chance.happens(0.05)) return answer(failure("infrastructure"), 10);
       if (port === undefined && this.inFlight >= PROVIDER_SLOTS) return answer(failure("rate-limited"), 10);
       const latencyMs = world.chance.delay(1000);
       this.answers++;
+      isServing = port !== undefined;
+      world.after(latencyMs, () => (isServing = false));
       if (port === undefined) this.inFlight++;
       if (port === undefined) world.after(latencyMs, () => this.inFlight--);
       world.note("answer", () => `${process.name}: ${n}`);
@@ -131,6 +136,7 @@ export class Eval {
         latencyMs,
       );
     });
+    signal.addEventListener("abort", () => (this.cutShort += Number(isServing)));
     return Promise.race([
       answered,
       new Promise((done) => signal.addEventListener("abort", () => done(failure("infrastructure")))),

@@ -28,6 +28,8 @@ interface CaseContext {
   readonly grader: Grader;
   readonly reuse: Reuse;
   readonly opensReasoning: boolean | undefined;
+  /** Called when only scoring is left. */
+  readonly onAnswered: (() => void) | undefined;
 }
 
 function scriptOf({ eval: { maxTurns }, call: { followUps = [] }, target, toolbox }: CaseContext): Script | undefined {
@@ -49,11 +51,12 @@ async function callTarget(
   const request = target.kind === "recorded" ? undefined : reuse.hashOf(target, call, work.planned);
   const reused = request && (await reuse.find(request, work.planned));
   if (reused) return afterReply(now, reused);
-  const result = callee && (await work.ask(callee, call));
+  const route = callee?.route(call);
+  const result = callee && (await work.ask(callee, call, route));
   if (result === undefined || result.kind === "stopped") return undefined;
   // Further turns are no retries, so they add only their own retries.
   const attempts = Math.max(now.data.attempts, 1) + result.attempts - 1;
-  const data = Object.assign({}, now.data, { attempts, claim: callee?.claim });
+  const data = Object.assign({}, now.data, { attempts, claim: route?.claim });
   if (result.kind === "failed") return { ...data, ...outcomeOfFailure(result.failure) };
   return afterReply({ ...now, data }, { request, reply: result.value.reply });
 }
@@ -91,6 +94,7 @@ export async function driveCase(context: CaseContext, start: CaseData): Promise<
         if (!work.earlier?.reply) await work.record(data);
         return { isWaiting: true };
       case "score":
+        context.onAnswered?.();
         await grader.grade(work, context.eval.scorers, context.call, { ...data, reply: action.reply });
         return { isWaiting: false };
       case "settle":

@@ -7,6 +7,7 @@ import {
   type LimiterSettings,
   type TargetQueue,
   traitsOf,
+  type Withdrawn,
 } from "@tenure/evals/limiter";
 import type { PlannedCase } from "@tenure/evals/plan";
 import type { TargetSpec } from "@tenure/evals/suite";
@@ -34,6 +35,7 @@ export interface Request<A> {
   readonly attempt: Try<A>;
   /** The same call with a harmless prompt, which tells a rejected prompt from rejected settings. */
   readonly probe?: Try<Measured> | undefined;
+  readonly isPreferred?: (() => boolean) | undefined;
 }
 
 interface Job extends Request<Measured> {
@@ -72,6 +74,9 @@ export const settled = <A>(result: E.Either<CallFailure, A>, attempts: number): 
 
 const GIVEN_UP = "The call was given up.";
 
+/** What an attempt gives if its server has gone. It does not count, and the call waits for another. */
+export const WITHDRAWN: CallFailure = { kind: "infrastructure", message: "Its server has gone." };
+
 const CHARACTERS_PER_TOKEN = 4;
 /** A server reads about this many tokens of a prompt in the time that it takes to write one. */
 const READ_PER_WRITTEN = 16;
@@ -81,8 +86,9 @@ function workIn({ usage, text, reasoning = "" }: Reply): number {
   return Math.max(1, written + (usage?.inputTokens ?? 0) / READ_PER_WRITTEN);
 }
 
-function asCallResult(result: E.Either<CallFailure, Measured>, signal: AbortSignal): CallResult {
-  if (E.isLeft(result)) return signal.aborted ? { kind: "abandoned" } : result.left;
+function asCallResult(result: E.Either<CallFailure, Measured>, signal: AbortSignal): CallResult | Withdrawn {
+  if (E.isLeft(result))
+    return signal.aborted ? { kind: "abandoned" } : result.left === WITHDRAWN ? { kind: "withdrawn" } : result.left;
   const { reply, allowances } = result.right;
   const tokens = reply?.usage && reply.usage.inputTokens + reply.usage.outputTokens;
   return { kind: "answered", tokens, work: reply && workIn(reply), allowances };
@@ -138,10 +144,11 @@ export class Dispatcher {
     const reason = queue.target.stopped;
     if (reason !== undefined) return Promise.resolve({ kind: "stopped", reason, attempts: 0 });
     return new Promise((done) => {
-      const { planned, probe } = request;
+      const { planned, probe, isPreferred } = request;
       const traits = {
         group: planned && JSON.stringify([planned.eval, planned.params]),
         canProbe: probe !== undefined,
+        isPreferred,
       };
       this.limiter.add(queue.target, { queue, attempts: 0, done: done as Job["done"], ...request }, traits);
       this.pump();
@@ -184,11 +191,11 @@ export class Dispatcher {
     const result = await ((isProbe && job.probe) || job.attempt)(queue.signal, number);
     const seen = asCallResult(result, queue.signal);
     const decision = this.limiter.finish(attempt, seen, this.clock.elapsed());
-    const wasAbandoned = seen.kind === "abandoned";
+    const wasAbandoned = seen.kind === "abandoned" || seen.kind === "withdrawn";
     this.hooks?.onFinished({ planned, number, queue, result, wasAbandoned });
 
     const { attempts } = job;
-    if (wasAbandoned) job.done({ kind: "stopped", reason: GIVEN_UP, attempts });
+    if (seen.kind === "abandoned") job.done({ kind: "stopped", reason: GIVEN_UP, attempts });
     else if (decision.kind === "stopped") job.done({ ...decision, attempts });
     else if (decision.kind === "settled") this.settle(job, result);
     for (const { job, failure } of this.limiter.explained(queue.target)) {

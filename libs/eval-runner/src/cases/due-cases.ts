@@ -27,19 +27,26 @@ export class CaseWork {
     return this.isInBacklog;
   }
 
-  async call<A extends Measured>(queue: CallQueue, attempt: Try<A>, probe?: Try<A>): Promise<Dispatched<A>> {
+  async call<A extends Measured>(
+    queue: CallQueue,
+    attempt: Try<A>,
+    probe?: Try<A>,
+    isPreferred?: () => boolean,
+  ): Promise<Dispatched<A>> {
     // A backlog full of cases that each waited for another call would never clear.
     this.leaveBacklog();
-    const result = await this.execution.dispatcher.call(queue, { planned: this.planned, attempt, probe });
+    const result = await this.execution.dispatcher.call(queue, { planned: this.planned, attempt, probe, isPreferred });
     this.isInBacklog = result.kind !== "stopped";
     return result;
   }
 
   /** A recording costs nothing, so it skips the limiter. Only an API is probed: a program may act on what it is told. */
-  async ask({ spec, target, queue }: Callee, call: Call): Promise<Dispatched<Answer>> {
-    if (spec.kind === "recorded") return settled(await target.call(call, queue.signal)(), 1);
-    const probe: Try<Answer> = (signal) => target.call(probeOf(call), signal)();
-    return this.call(queue, (signal) => target.call(call, signal)(), spec.kind === "api" ? probe : undefined);
+  async ask(callee: Callee, call: Call, route = callee.route(call)): Promise<Dispatched<Answer>> {
+    const { spec, queue } = callee;
+    if (spec.kind === "recorded") return settled(await route.call(call, queue.signal)(), 1);
+    const probe: Try<Answer> = (signal) => callee.route(probeOf(call)).call(probeOf(call), signal)();
+    const attempt: Try<Answer> = (signal) => route.call(call, signal)();
+    return this.call(queue, attempt, spec.kind === "api" ? probe : undefined, route.isPreferred);
   }
 
   /** With an outcome, this settles the case. Without one, it keeps the response safe. */
@@ -94,6 +101,15 @@ function anyDueIn(execution: Execution, wanted: Wanted, block: Block): boolean {
 /** Whether the target has a case that is due and that `wants` takes. */
 export const anyDue = (execution: Execution, target: Variant, wants?: DueCases["wants"]): boolean =>
   execution.matrix.blocksOf(target.name).some((block) => anyDueIn(execution, { target, wants }, block));
+
+export function countDue(execution: Execution, target: Variant, wants: DueCases["wants"]): number {
+  let count = 0;
+  for (const block of execution.matrix.blocksOf(target.name)) {
+    for (let number = block.first; number < block.first + block.size; number++)
+      if (isWanted(execution, { target, wants }, block, number)) count += 1;
+  }
+  return count;
+}
 
 /** Walks one target's datasets, no further ahead than a few cases, and drives each case that is due. */
 export async function forEachDueCase(execution: Execution, due: DueCases): Promise<void> {

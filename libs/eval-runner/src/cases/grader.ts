@@ -11,13 +11,19 @@ import type { Reuse } from "../sources/reuse.ts";
 import type { CallQueue } from "./dispatcher.ts";
 import type { CaseWork } from "./due-cases.ts";
 
+/** The way that one call takes, through all its attempts. */
+export interface Route extends Pick<Target, "call"> {
+  /** The claim of the server that got its latest attempt. */
+  claim?: string | undefined;
+  /** Whether it should start now, ahead of calls that came first. */
+  isPreferred?(): boolean;
+}
+
 /** A target or judge that can be called now. */
 export interface Callee {
   readonly spec: TargetSpec;
-  readonly target: Target;
   readonly queue: CallQueue;
-  /** The claim under which its server runs. */
-  readonly claim?: string | undefined;
+  route(call: Call): Route;
 }
 
 /** A judge that is not there to ask: for good, with the reason, or until its server is up. */

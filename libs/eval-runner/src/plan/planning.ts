@@ -3,6 +3,7 @@ import type { StudyEval } from "@tenure/evals/calls";
 import {
   countCases,
   countVariants,
+  labelOf,
   Matrix,
   type Plan,
   type PlannedEval,
@@ -14,7 +15,7 @@ import {
   stoppingRuleOf,
 } from "@tenure/evals/plan";
 import { questionOf } from "@tenure/evals/prompts";
-import type { Eval, EvalLabels, Sample, Suite, TargetSpec } from "@tenure/evals/suite";
+import type { Eval, EvalLabels, Replicas, Sample, Suite, TargetSpec } from "@tenure/evals/suite";
 import { checkMatrixSize, readSamples, withDotEnv } from "@tenure/formats";
 import { type Environment, missingKey } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
@@ -149,7 +150,16 @@ export interface DryRun {
   readonly evals: readonly (PlannedEval & Preview & { readonly variants: number; readonly cases: number })[];
   /** Why each target that would get no call, be it skipped or stopped, would get none. */
   readonly skipped: Readonly<Record<string, string>>;
+  /** Of each served target or judge that states them. */
+  readonly replicas: Readonly<Record<string, Replicas>>;
 }
+
+const replicasIn = ({ targets, judges }: Suite): Record<string, Replicas> =>
+  Object.fromEntries(
+    [...targets, ...judges].flatMap((spec) =>
+      spec.kind === "api" && spec.serve?.replicas ? [[labelOf(spec), spec.serve.replicas]] : [],
+    ),
+  );
 
 export async function dryRunOf(plan: Plan, env: Environment): Promise<DryRun> {
   const { source } = plan;
@@ -173,5 +183,6 @@ export async function dryRunOf(plan: Plan, env: Environment): Promise<DryRun> {
       })),
     ),
     skipped: Object.fromEntries(skipped.filter(([, reason]) => reason !== undefined)),
+    replicas: source.kind === "suite" ? replicasIn(source.suite) : {},
   };
 }

@@ -1,16 +1,12 @@
 import { islandAggregate } from "@tenure/claims";
-import { type Needs, type Placement, shortId, TenureError } from "@tenure/contracts";
-import { folderOf } from "@tenure/evals/plan";
-import { scoped } from "@tenure/host";
+import { type Needs, plural, TenureError } from "@tenure/contracts";
+import { labelOf } from "@tenure/evals/plan";
+import type { TargetSpec } from "@tenure/evals/suite";
 import type { Runtime } from "@tenure/runner";
-import { refuseImpossible, runStep, startTask, surveyGpus, type WorkEnd, withOutput } from "@tenure/runner";
-import { redactor } from "@tenure/targets";
+import { refuseImpossible, surveyGpus } from "@tenure/runner";
 import type { Execution, RunOptions } from "../execution.ts";
-import { portsOf } from "../ports.ts";
-import { type ServedTarget, Server, type Use } from "./server.ts";
-
-/** Targets that take turns jostle for a moment at each handover, which is not worth telling. */
-const QUIET_WAIT_MS = 250;
+import { type Demand, ReplicaPool } from "./pool.ts";
+import type { ServedTarget } from "./server.ts";
 
 /** A server that asks for nothing gets one unit where there are any. On a machine with none it runs unclaimed. */
 async function runsUnclaimed(runtime: Runtime, needs: Needs): Promise<boolean> {
@@ -32,67 +28,61 @@ export async function refuseUnservable(
   if (waitMs === undefined && !(await runsUnclaimed(runtime, needs))) await refuseImpossible(runtime, needs);
 }
 
-/** The unclaimed servers of a run take turns, since two models may not fit in memory. */
-const lastUnclaimed = new WeakMap<Execution, Promise<unknown>>();
+/** The served targets and judges of one session, which share the units. */
+export class Servers {
+  private readonly pools = new Set<ReplicaPool>();
+  /** The targets that have yet to get units for their first replica. */
+  private readonly unplaced: Set<TargetSpec>;
+  /** Targets whose servers run unclaimed take turns, since two models may not fit in memory. */
+  private lastUnclaimed: Promise<unknown> = Promise.resolve();
 
-/**
- * Runs a target's server as a child task: claims units, starts it, lets `use` call it, stops it and releases.
- * Gives the reason if that ended with work left.
- */
-export async function serve(execution: Execution, spec: ServedTarget, use: Use): Promise<string | undefined> {
-  const { needs } = spec.serve;
-  if (!(await runsUnclaimed(execution.context.runtime, needs))) return runServer(execution, spec, needs, use);
-  const run = (): Promise<string | undefined> => runServer(execution, spec, undefined, use);
-  const turn = (lastUnclaimed.get(execution) ?? Promise.resolve()).then(run, run);
-  lastUnclaimed.set(execution, turn);
-  return turn;
-}
+  constructor(
+    private readonly execution: Execution,
+    targets: readonly ServedTarget[],
+  ) {
+    this.unplaced = new Set(targets);
+    execution.replicas = () => [...this.pools].flatMap(({ live }) => live);
+  }
 
-async function runServer(
-  execution: Execution,
-  spec: ServedTarget,
-  needs: Needs | undefined,
-  use: Use,
-): Promise<string | undefined> {
-  const { runtime, stream, plan, options, signal } = execution.context;
-  const { name } = spec;
-  if (execution.halted.aborted) return undefined;
-  const steps = [{ name: "serve", run: spec.serve.command, needs }];
-  const chain = await startTask(runtime, { kind: "serve", name, steps, cwd: folderOf(plan), parent: stream.id });
+  /** Says that the target needs no server, or no longer waits for one. */
+  settle(spec: TargetSpec): void {
+    this.unplaced.delete(spec);
+  }
 
-  const end = await scoped(signal, (stop, giveUp) => {
-    // Once the budget is spent there is no reason to wait for units, though calls in flight may finish.
-    const stopWaiting = (): void => giveUp(options.signal?.reason);
-    execution.halted.addEventListener("abort", stopWaiting, { signal: stop });
-    if (execution.halted.aborted) stopWaiting();
-    let waitingFor: string | undefined;
-    const onWaiting = async (reason: string): Promise<void> => {
-      waitingFor = reason;
-      await runtime.clock.sleep(QUIET_WAIT_MS, stop);
-      if (waitingFor === reason && !stop.aborted) execution.notify(`${name}: waiting: ${reason}`);
-    };
-    const work = ([placement]: readonly Placement[], stopped: AbortSignal): Promise<WorkEnd> => {
-      waitingFor = undefined;
-      execution.halted.removeEventListener("abort", stopWaiting);
-      const where = placement ? ` on ${placement.island}, units ${placement.units.join(",")}` : "";
-      execution.notify(`${name}: starting its server${where}`);
-      // The worker of a server on another host does that itself.
-      const shared =
-        options.sharesOutput && (!placement || placement.host === runtime.machine.self.host)
-          ? { redact: redactor(runtime.env).text }
-          : undefined;
-      return withOutput(runtime, chain.id, { files: portsOf(runtime).outputFiles(runtime.home), shared }, (output) =>
-        new Server(execution, spec, placement, output).run(use, stopped),
-      );
-    };
-    return runStep(runtime, chain, work, {
-      signal: stop,
-      waitMs: options.waitMs,
-      onWaiting,
-      onProblem: (message) => execution.notify(message),
+  /** Runs the target's replicas until the demand is met. Gives the reason if that ended with work left. */
+  async serve(spec: ServedTarget, demand: Demand): Promise<string | undefined> {
+    const { needs } = spec.serve;
+    if (!(await runsUnclaimed(this.execution.context.runtime, needs))) return this.runPool(spec, needs, demand);
+    this.settle(spec);
+    const run = (): Promise<string | undefined> => this.runPool(spec, undefined, demand);
+    const turn = this.lastUnclaimed.then(run, run);
+    this.lastUnclaimed = turn;
+    return turn;
+  }
+
+  private async runPool(spec: ServedTarget, needs: Needs | undefined, demand: Demand): Promise<string | undefined> {
+    const { execution, unplaced, pools } = this;
+    const { runtime, session } = execution.context;
+    const { min = 1, max = 1 } = spec.serve.replicas ?? {};
+    const calls = session.pacing.concurrency.global ?? Infinity;
+    const noBorrowing = !needs
+      ? "this machine has no units. Declare some with `tenure island add`"
+      : runtime.log.level === 1 && "further ones are pre-emptible, which needs store level 2. Run `tenure upgrade`";
+    const tell = (count: number, why: string): void =>
+      execution.notify(`${labelOf(spec)}: at most ${plural(count, "replica")} will run, since ${why}`);
+    if (noBorrowing && min < Math.min(max, calls)) tell(min, noBorrowing);
+    else if (calls < max) tell(calls, "the concurrency is a total over all replicas. Raise -j, or leave it out");
+
+    const pool = new ReplicaPool(execution, spec, demand, {
+      needs,
+      min: Math.min(min, calls),
+      max: Math.min(noBorrowing ? min : max, calls),
+      mayBorrow: !noBorrowing,
+      others: () =>
+        unplaced.size === 0 ? "placed" : [...pools].some(({ isAsking }) => isAsking) ? "asking" : "waiting",
+      onUnits: () => this.settle(spec),
     });
-  });
-  if (end.kind === "done") return undefined;
-  if (end.kind === "no-capacity") return `no units in time: ${end.reason}`;
-  return end.kind === "failed" ? `${end.reason} (tenure logs ${shortId(chain.id)})` : end.reason;
+    pools.add(pool);
+    return pool.run().finally(() => pools.delete(pool));
+  }
 }

@@ -1,15 +1,14 @@
 import { withPort } from "@tenure/claims";
 import { formatDuration, maskText, type Placement, plural } from "@tenure/contracts";
 import type { Target } from "@tenure/evals/calls";
-import { folderOf } from "@tenure/evals/plan";
+import { folderOf, labelOf } from "@tenure/evals/plan";
 import type { ApiTarget, Serve } from "@tenure/evals/suite";
 import type { Guard, Output } from "@tenure/host";
-import { scoped } from "@tenure/host";
+import { aborted, scoped } from "@tenure/host";
 import { knownSecrets } from "@tenure/queries";
 import { runMembers, type WorkEnd, workEndOf } from "@tenure/runner";
-import { endpointOf, onLoopback, providerOf } from "@tenure/targets";
+import { endpointOf, onLoopback } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
-import type { Callee } from "../cases/grader.ts";
 import type { Execution } from "../execution.ts";
 import { type EvalPorts, portsOf } from "../ports.ts";
 import { rightOf } from "../sources/source.ts";
@@ -17,8 +16,15 @@ import { type Access, localAccess, type Route, remoteAccess } from "./served-at.
 
 export type ServedTarget = ApiTarget & { readonly serve: Serve };
 
-/** Calls the server until nothing is left, which gives true, or its queue closes. */
-export type Use = (line: Callee) => Promise<boolean>;
+/** One start of a server, which can be called until `alive` aborts. */
+export interface Endpoint {
+  readonly target: Target;
+  readonly claim: string | undefined;
+  readonly alive: AbortSignal;
+  restart(why: string): void;
+}
+
+type OnReady = (endpoint: Endpoint) => void;
 
 const MOST_RESTARTS = 3;
 /** A server has nothing to save, and the next target is waiting for its units. */
@@ -32,7 +38,7 @@ const LAST_WORDS_LENGTH = 400;
 /** How one start of the server ended. Only one that `died` is worth another. */
 type Life = WorkEnd | { readonly kind: "died"; readonly reason: string };
 
-/** The server of one target, under one claim. */
+/** One replica's server, under one claim. */
 export class Server {
   private lastWords = "";
   private access: Access | undefined;
@@ -46,15 +52,16 @@ export class Server {
     private readonly output: Output,
   ) {}
 
-  async run(use: Use, signal: AbortSignal): Promise<WorkEnd> {
+  /** Keeps it up until `signal` aborts. */
+  async run(onReady: OnReady, signal: AbortSignal): Promise<WorkEnd> {
     for (let restarts = 0; ; restarts++) {
-      const life = await scoped(signal, (alive, end) => this.live(use, alive, end));
-      if (life.kind !== "died") return life;
+      const life = await scoped(signal, (alive, end) => this.live(onReady, alive, end));
       if (signal.aborted || this.execution.halted.aborted) return { kind: "done" };
+      if (life.kind !== "died") return life;
       if (restarts === MOST_RESTARTS) {
         return { kind: "failed", reason: `${life.reason} after ${plural(restarts, "restart")}${this.quote()}` };
       }
-      this.execution.notify(`${this.spec.name}: ${life.reason}. Starting it again.`);
+      this.execution.notify(`${labelOf(this.spec)}: ${life.reason}. Starting it again.`);
     }
   }
 
@@ -63,7 +70,7 @@ export class Server {
   }
 
   /** `alive` aborts when the server exits, and aborting it stops the server. */
-  private async live(use: Use, alive: AbortSignal, end: () => void): Promise<Life> {
+  private async live(onReady: OnReady, alive: AbortSignal, end: () => void): Promise<Life> {
     const { runtime, plan, options } = this.execution.context;
     const { placement } = this;
     const isRemote = placement !== undefined && placement.host !== runtime.machine.self.host;
@@ -87,7 +94,7 @@ export class Server {
       const route = await this.awaitReady(access, alive);
       if (alive.aborted || route === undefined) life = "never-ready";
       else if (typeof route === "string") life = { kind: "failed", reason: route };
-      else life = await this.call(use, route, alive, end);
+      else await this.offer(onReady, route, alive, end);
     } finally {
       end();
       await exiting;
@@ -137,21 +144,18 @@ export class Server {
     return undefined;
   }
 
-  /** Gives nothing if the server died with work left. */
-  private async call(use: Use, route: Route, alive: AbortSignal, end: () => void): Promise<WorkEnd | undefined> {
-    const { dispatcher, context } = this.execution;
+  private async offer(onReady: OnReady, route: Route, alive: AbortSignal, end: () => void): Promise<void> {
     const { spec, env, port } = route;
-    const target = await rightOf(this.ports.openTarget(spec, { env, port, folder: folderOf(context.plan) }));
-    const queue = dispatcher.openQueue(providerOf(this.spec), alive, this.spec);
-    const isFinished = await use({
-      spec: this.spec,
-      target: this.watched(target, route, alive, end),
-      queue,
-      claim: this.placement?.claim,
-    }).finally(() => target.close());
-    const reason = alive.aborted ? undefined : queue.target.stopped;
-    if (reason !== undefined) return { kind: "failed", reason };
-    return isFinished || !alive.aborted ? { kind: "done" } : undefined;
+    const folder = folderOf(this.execution.context.plan);
+    const target = await rightOf(this.ports.openTarget(spec, { env, port, folder }));
+    const restart = (why: string): void => {
+      this.sickness = why;
+      end();
+    };
+    if (!alive.aborted)
+      onReady({ target: this.watched(target, route, alive, end), claim: this.placement?.claim, alive, restart });
+    await aborted(alive);
+    await target.close();
   }
 
   /** A failed call is held back until the server proves ready or dead, so that no case is blamed for the server's end. */

@@ -12,12 +12,12 @@ import { loadScorers, missingKey, openSandboxes, openTools, providerOf, type Too
 import * as E from "fp-ts/lib/Either.js";
 import pLimit, { type LimitFunction } from "p-limit";
 import { driveCase } from "../cases/case-driver.ts";
-import { anyDue, type CaseWork, type DueCases, forEachDueCase, hasResponse } from "../cases/due-cases.ts";
+import { anyDue, type CaseWork, countDue, type DueCases, forEachDueCase, hasResponse } from "../cases/due-cases.ts";
 import { type Callee, Grader, type GraderParts } from "../cases/grader.ts";
 import { allOf } from "../cases/window.ts";
 import type { Execution, RunOptions } from "../execution.ts";
 import { portsOf } from "../ports.ts";
-import { refuseUnservable, serve } from "../serve/serve.ts";
+import { refuseUnservable, Servers } from "../serve/serve.ts";
 import type { ServedTarget } from "../serve/server.ts";
 import { type EarlierRun, readEarlierRun } from "./earlier-run.ts";
 import { Reuse } from "./reuse.ts";
@@ -34,6 +34,14 @@ const whyNoCost = ({ price }: TargetSpec): string =>
     : "it has no price. Give it one in the suite, or `price: { input: 0, output: 0 }` if it is free";
 
 const lacksResponse = (status: CaseStatus): boolean => !hasResponse(status);
+
+function once(act: () => void): () => void {
+  let isDone = false;
+  return () => {
+    if (!isDone) act();
+    isDone = true;
+  };
+}
 
 interface Parts extends GraderParts {
   readonly suite: Suite;
@@ -56,6 +64,7 @@ function* warningsAbout({ suite, earlierRun }: Parts, { concurrency }: RunOption
 class SuiteRun {
   private readonly evals: ReadonlyMap<string, Eval>;
   private readonly grader: Grader;
+  private readonly servers: Servers;
   /** Tools may keep state, so no more cases share them at once than the user allows calls. */
   private readonly withTools: LimitFunction;
   private hasWaitingCases = false;
@@ -68,6 +77,7 @@ class SuiteRun {
   ) {
     this.evals = new Map(parts.suite.evals.map((each) => [each.name, each]));
     this.grader = new Grader(execution, parts, reuse);
+    this.servers = new Servers(execution, parts.suite.targets.filter(isServed));
     this.withTools = pLimit(execution.cap);
   }
 
@@ -80,7 +90,7 @@ class SuiteRun {
       if (reason !== undefined) this.execution.notify(`the judge ${spec.name} cannot score: ${reason}`);
       this.grader.judges.set(spec.name, reason === undefined ? (this.calleeFor(spec) ?? "later") : { reason });
     }
-    await allOf(targets.map((spec) => this.runTarget(spec)));
+    await allOf(targets.map((spec) => this.runTarget(spec).finally(() => this.servers.settle(spec))));
     if (this.hasWaitingCases) await this.gradeWaitingCases();
     // Served judges come last and one at a time, since they may need the very units that the targets held.
     for (const spec of judges) if (isServed(spec) && !missingKey(spec, env)) await this.runServedJudge(spec);
@@ -89,7 +99,10 @@ class SuiteRun {
   private calleeFor(spec: TargetSpec): Callee | undefined {
     const { dispatcher, context } = this.execution;
     const target = this.parts.opened.get(spec);
-    return target && this.priced({ spec, target, queue: dispatcher.openQueue(providerOf(spec), context.signal, spec) });
+    return (
+      target &&
+      this.priced({ spec, route: () => target, queue: dispatcher.openQueue(providerOf(spec), context.signal, spec) })
+    );
   }
 
   private priced(callee: Callee): Callee {
@@ -127,14 +140,16 @@ class SuiteRun {
 
   private async runServed(spec: ServedTarget): Promise<string | undefined> {
     if (!(await this.needsCalls(spec))) return undefined;
-    return serve(this.execution, spec, async (callee) => {
-      await this.driveCases(spec, this.priced(callee), lacksResponse);
-      return !anyDue(this.execution, spec, lacksResponse);
+    return this.servers.serve(spec, {
+      count: () => countDue(this.execution, spec, lacksResponse),
+      drive: (callee, onCallsDone) => this.driveCases(spec, this.priced(callee), lacksResponse, onCallsDone),
     });
   }
 
-  private gradeAll(): Promise<void> {
-    return allOf(this.parts.suite.targets.map((target) => this.driveCases(target, undefined, hasResponse)));
+  private gradeAll(onCallsDone?: () => void): Promise<void> {
+    return allOf(
+      this.parts.suite.targets.map((target) => this.driveCases(target, undefined, hasResponse, onCallsDone)),
+    );
   }
 
   /** Scores the replies that may have been cut off inside their reasoning, now that all others are in. */
@@ -154,11 +169,12 @@ class SuiteRun {
 
   private async runServedJudge(spec: ServedTarget): Promise<void> {
     const { execution, grader } = this;
-    if (!this.parts.suite.targets.some((target) => anyDue(execution, target, hasResponse))) return;
-    const reason = await serve(execution, spec, async (callee) => {
-      grader.judges.set(spec.name, this.priced(callee));
-      await this.gradeAll();
-      return !callee.queue.signal.aborted;
+    const reason = await this.servers.serve(spec, {
+      count: () => this.parts.suite.targets.reduce((sum, target) => sum + countDue(execution, target, hasResponse), 0),
+      drive: (callee, onCallsDone) => {
+        grader.judges.set(spec.name, this.priced(callee));
+        return this.gradeAll(onCallsDone);
+      },
     });
     grader.judges.set(spec.name, { reason: reason ?? "It gave no verdict while its server was up." });
     if (reason === undefined || execution.halted.aborted) return;
@@ -166,17 +182,32 @@ class SuiteRun {
     await this.gradeAll();
   }
 
-  private driveCases(target: TargetSpec, callee: Callee | undefined, wants?: DueCases["wants"]): Promise<void> {
+  private driveCases(
+    target: TargetSpec,
+    callee: Callee | undefined,
+    wants?: DueCases["wants"],
+    onCallsDone?: () => void,
+  ): Promise<void> {
     return forEachDueCase(this.execution, {
       target,
       wants,
       queue: callee?.queue,
       samplesOf: (name) => samplesOf(this.evals.get(name) as Eval),
-      drive: (work) => this.drive(work, target, callee),
+      drive: (work) => {
+        if (onCallsDone === undefined) return this.drive(work, target, callee);
+        // A target's server need not wait for the scoring, but a judge's must.
+        const done = once(onCallsDone);
+        return this.drive(work, target, callee, callee && done).finally(done);
+      },
     });
   }
 
-  private async drive(work: CaseWork, target: TargetSpec, callee: Callee | undefined): Promise<void> {
+  private async drive(
+    work: CaseWork,
+    target: TargetSpec,
+    callee: Callee | undefined,
+    onAnswered?: () => void,
+  ): Promise<void> {
     const { suite, toolboxes, earlierRun } = this.parts;
     const { planned, sample } = work;
     const spec = this.evals.get(planned.eval) as Eval;
@@ -187,7 +218,19 @@ class SuiteRun {
     const { execution, grader, reuse } = this;
     const toolbox = toolboxes.get(spec.name);
     const opensReasoning = this.openReasoning?.holdsFor(planned);
-    const context = { execution, work, eval: spec, call, target, callee, toolbox, grader, reuse, opensReasoning };
+    const context = {
+      execution,
+      work,
+      eval: spec,
+      call,
+      target,
+      callee,
+      toolbox,
+      grader,
+      reuse,
+      opensReasoning,
+      onAnswered,
+    };
     const start = { attempts: 0, ...known, prompt: call.messages, expected: sample.expected };
     if (toolbox) this.withTools.concurrency = execution.cap;
     const { isWaiting } = await (toolbox ? this.withTools(driveCase, context, start) : driveCase(context, start));

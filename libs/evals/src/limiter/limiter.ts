@@ -6,6 +6,11 @@ import { type Rejection, Rejections } from "./rejections.ts";
 import { backoffMs, ceilingOf, globalCap, type LimiterSettings, type TargetTraits, traitsOf } from "./settings.ts";
 import type { Ticket } from "./throttle.ts";
 
+/** The server was taken away under the call, which costs the job no attempt. */
+export interface Withdrawn {
+  readonly kind: "withdrawn";
+}
+
 type RetryDecision =
   /** The result stands, be it an answer or a failure. */
   | { readonly kind: "settled" }
@@ -20,12 +25,15 @@ interface JobTraits {
   readonly group?: string | undefined;
   /** Whether the job can also be sent with a harmless prompt. */
   readonly canProbe?: boolean | undefined;
+  /** While it says no, a later job for which it says yes goes first. */
+  readonly isPreferred?: (() => boolean) | undefined;
 }
 
 interface Entry<Job> {
   readonly job: Job;
   readonly group: string;
   readonly canProbe: boolean;
+  readonly isPreferred: JobTraits["isPreferred"];
   readonly isProbe: boolean;
   overloads: number;
   attempts: number;
@@ -152,7 +160,7 @@ export class Limiter<Job> {
     let target: TargetQueue<Job> | undefined;
     for (const other of this.#targets)
       if (this.#opensAt(other) <= now && (!target || goesBefore(other, target))) target = other;
-    const entry = target && queueOf(target).take(now);
+    const entry = target && queueOf(target).take(now, isPreferred);
     if (!target || !entry) return undefined;
     const ticket = target.provider.start(now);
     target.inFlight += 1;
@@ -163,14 +171,15 @@ export class Limiter<Job> {
   }
 
   /** After a `stopped` decision, close the target. After any other, call `explained`. */
-  finish(attempt: Attempt<Job>, given: CallResult, now: number): RetryDecision {
+  finish(attempt: Attempt<Job>, given: CallResult | Withdrawn, now: number): RetryDecision {
     const { target, entry, ticket } = attempt;
     this.#inFlight -= 1;
     if (target.provider.isCapped) this.#capped -= 1;
     target.inFlight -= 1;
-    const result = interpret(attempt, given);
+    const result = interpret(attempt, given.kind === "withdrawn" ? { kind: "abandoned" } : given);
     const isOwnFault = result.kind === "infrastructure" && causesOverload(attempt, result);
     target.provider.learn(ticket, isOwnFault ? { ...result, sign: undefined } : result, attempt.number > 1, now);
+    if (given.kind === "withdrawn") return requeue(attempt);
     if (result.kind === "abandoned") return SETTLED;
     if (result.kind !== "answered" && isRejection(result)) return this.#hold(attempt, result);
     if (result.kind === "answered" || result.kind === "subject") {
@@ -255,17 +264,27 @@ export class Limiter<Job> {
 const newEntry = <Job>(
   target: TargetQueue<Job>,
   job: Job,
-  { group = "", canProbe = false }: JobTraits,
+  { group = "", canProbe = false, isPreferred }: JobTraits,
 ): Entry<Job> => ({
   job,
   group,
   canProbe,
+  isPreferred,
   isProbe: false,
   attempts: 0,
   retries: 0,
   overloads: 0,
   answeredBefore: target.provider.throttle.answered,
 });
+
+function requeue<Job>({ target, entry }: Attempt<Job>): RetryDecision {
+  if (target.stopped !== undefined) return { kind: "stopped", reason: target.stopped };
+  entry.attempts -= 1;
+  (entry.isProbe ? target.probes : target.queue).push(entry);
+  return { kind: "requeued" };
+}
+
+const isPreferred = (entry: Entry<unknown>): boolean => entry.isPreferred?.() ?? true;
 
 const queueOf = <Job>({ probes, queue }: TargetQueue<Job>): Queue<Entry<Job>> =>
   probes.readyAt < Infinity ? probes : queue;

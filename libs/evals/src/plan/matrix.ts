@@ -1,6 +1,6 @@
 import { compareText } from "@tenure/contracts";
 import type { PlannedGroup } from "../results/index.ts";
-import type { Axes, AxisValue } from "../suite/index.ts";
+import type { Axes, AxisValue, TargetSpec } from "../suite/index.ts";
 import type { PlannedEval } from "./plan.ts";
 
 /** One value of each axis. */
@@ -34,10 +34,13 @@ export interface PlannedCase {
 }
 
 /** What follows a target's name in a key, such as `[heat=0.7]`. */
-export function suffixOf(params: Variant["params"]): string {
+function suffixOf(params: Variant["params"]): string {
   const values = Object.entries(params).sort(([a], [b]) => compareText(a, b));
   return values.length === 0 ? "" : `[${values.map(([name, value]) => `${name}=${value}`).join(",")}]`;
 }
+
+/** A target's name, with its values of the axes that it follows. */
+export const labelOf = ({ name, when = {} }: Pick<TargetSpec, "name" | "when">): string => name + suffixOf(when);
 
 function variantsOf(axes: Axes): Variant[] {
   let combinations: [string, AxisValue][][] = [[]];

@@ -43,7 +43,12 @@ export async function showDryRun(plan: Plan, { json }: CallFlags): Promise<numbe
   const { evals, cases, skipped } = dryRun;
   for (const [target, reason] of Object.entries(skipped)) say(`cannot call ${target}: ${reason}`);
   const columns = evals.some(({ trivial }) => trivial) ? [...COUNTS, ...TRIVIAL] : COUNTS;
+  const servers = Object.entries(dryRun.replicas).map(([target, { min, max }]) =>
+    oneLine(`${target}: ${plural(min, "replica")}${max > min ? `, and up to ${max - min} more on idle units` : ""}.`),
+  );
   const total = `${plural(cases, "case")}. Nothing was run.`;
-  await (json ? printJson(dryRun) : print(...evals.flatMap(exampleLines), table(columns, evals), "", total));
+  await (json
+    ? printJson(dryRun)
+    : print(...evals.flatMap(exampleLines), table(columns, evals), "", ...servers, total));
   return EXIT.ok;
 }

@@ -4,12 +4,14 @@ import type { ProviderLimit } from "@tenure/evals/limiter";
 import { dollars, grouped } from "@tenure/reports";
 import { paint, say } from "../../shell/output.ts";
 import { oneLine } from "../../shell/table.ts";
+import { replicaLines } from "./replica-lines.ts";
 
 const REDRAW_MS = 100;
 /** Away from a terminal, a line now and then shows that the run is alive. */
 const LINE_EVERY_MS = 30_000;
 const BAR_WIDTH = 28;
 const MOST_PROVIDERS = 8;
+const MOST_REPLICAS = 10;
 
 const NO_WRAP = "\x1b[?7l";
 const WRAP = "\x1b[?7h";
@@ -87,7 +89,9 @@ export class ProgressDisplay {
       .slice(0, Math.min(MOST_PROVIDERS, (process.stderr.rows || 24) - 2));
     const width = Math.min(BAR_WIDTH - 2, Math.max(...providers.map(({ provider }) => provider.length)));
     const head = `${bar(progress)}  ${tally(progress)}${colour("dim", outlook)}`;
-    this.show([head, ...providers.map((provider) => providerLine(provider, width))]);
+    const room = Math.min(MOST_REPLICAS, (process.stderr.rows || 24) - 2 - providers.length);
+    const replicas = replicaLines(progress.replicas, room).map((line) => `  ${colour("dim", line)}`);
+    this.show([head, ...providers.map((provider) => providerLine(provider, width)), ...replicas]);
   }
 
   /** A line that wrapped would throw the count of lines off, so a narrow terminal cuts it instead. */

@@ -1,0 +1,165 @@
+import { type Needs, type Placement, shortId } from "@tenure/contracts";
+import { folderOf, labelOf } from "@tenure/evals/plan";
+import type { LiveReplica } from "@tenure/evals/replicas";
+import { changeReplica, type Replica } from "@tenure/evals/runs";
+import { scoped } from "@tenure/host";
+import { runStep, type StepEnd, startTask, type WorkEnd, withOutput } from "@tenure/runner";
+import { redactor } from "@tenure/targets";
+import type { Execution } from "../execution.ts";
+import { portsOf } from "../ports.ts";
+import { type Endpoint, type ServedTarget, Server } from "./server.ts";
+
+/** Targets that take turns jostle for a moment at each handover, which is not worth telling. */
+const QUIET_WAIT_MS = 250;
+
+interface ReplicaOrder {
+  readonly spec: ServedTarget;
+  /** Nothing for a server that runs unclaimed. */
+  readonly needs: Needs | undefined;
+  readonly number: number;
+  readonly preemptible: boolean;
+  /** The target has no other, so it is the run that waits. */
+  readonly isFirst: boolean;
+  onChange(): void;
+  /** Called after each start of its server, with the time that took. It gives the count of calls in flight there. */
+  onReady(endpoint: Endpoint, startupMs: number): { readonly inFlight: number };
+}
+
+export type ReplicaEnd =
+  { readonly state: "released" } | { readonly state: "preempted" | "failed"; readonly reason: string };
+
+function endOf(end: StepEnd, task: string): ReplicaEnd {
+  if (end.kind === "done") return { state: "released" };
+  if (end.kind === "preempted") return { state: "preempted", reason: end.reason };
+  if (end.kind === "no-capacity") return { state: "failed", reason: `no units in time: ${end.reason}` };
+  return { state: "failed", reason: end.reason + (end.kind === "failed" ? ` (tenure logs ${shortId(task)})` : "") };
+}
+
+/** One replica, as a child task of the run: it claims units, runs a server on them, and releases them. */
+export class ReplicaTask implements LiveReplica {
+  state: LiveReplica["state"] = "asking";
+  since: number;
+  cases = 0;
+  /** Whether it ever got as far as starting its server. */
+  hasStarted = false;
+  private placement: Placement | undefined;
+  private readonly task: string;
+  private readonly released = new AbortController();
+  private load = { inFlight: 0 };
+  private waitingFor: string | undefined;
+
+  constructor(
+    private readonly execution: Execution,
+    private readonly order: ReplicaOrder,
+  ) {
+    const { clock, newId } = execution.context.runtime;
+    this.since = clock.elapsed();
+    this.task = newId();
+  }
+
+  get preemptible(): boolean {
+    return this.order.preemptible;
+  }
+
+  get inFlight(): number {
+    return this.state === "ready" ? this.load.inFlight : 0;
+  }
+
+  private get isReleased(): boolean {
+    return this.released.signal.aborted;
+  }
+
+  get report(): Replica {
+    const { spec, number, preemptible } = this.order;
+    const { claim, host, island, units } = this.placement ?? {};
+    const state = this.state === "asking" ? "waiting" : this.state === "stopping" ? "released" : this.state;
+    const { task, cases } = this;
+    return { target: labelOf(spec), replica: number, task, state, preemptible, cases, claim, host, island, units };
+  }
+
+  /** Stops its server, or leaves the queue. With a reason, its task fails. */
+  release(reason?: string): void {
+    const end: WorkEnd = reason === undefined ? { kind: "done" } : { kind: "failed", reason };
+    this.state = "stopping";
+    this.released.abort(end);
+  }
+
+  async run(): Promise<ReplicaEnd> {
+    const { runtime, stream, plan, options, signal } = this.execution.context;
+    const { spec, needs, preemptible, isFirst } = this.order;
+    const steps = [{ name: "serve", run: spec.serve.command, needs, ...(preemptible && { preemptible }) }];
+    const task = { kind: "serve", name: labelOf(spec), steps, cwd: folderOf(plan), parent: stream.id } as const;
+    const chain = await startTask(runtime, task, this.task);
+
+    const stepEnd = await scoped(signal, (stop, giveUp) => {
+      const leaveQueue = (): void => (this.hasStarted ? undefined : giveUp("its run, which has no more use for it"));
+      this.released.signal.addEventListener("abort", leaveQueue);
+      if (this.isReleased) leaveQueue();
+      return runStep(runtime, chain, ([placement], stopped) => this.serve(placement, stopped), {
+        signal: stop,
+        once: true,
+        waitMs: isFirst ? options.waitMs : undefined,
+        onWaiting: (reason) => this.wait(reason, stop),
+        onProblem: (message) => this.execution.notify(message),
+      });
+    });
+    const isCalledOff = stepEnd.kind === "interrupted" && (this.isReleased || signal.aborted);
+    const end = isCalledOff ? ({ state: "released" } as const) : endOf(stepEnd, this.task);
+    this.record(end);
+    return end;
+  }
+
+  private async wait(reason: string, stop: AbortSignal): Promise<void> {
+    this.waitingFor = reason;
+    this.enter("waiting");
+    if (!this.order.isFirst) return;
+    await this.execution.context.runtime.clock.sleep(QUIET_WAIT_MS, stop);
+    if (this.waitingFor === reason && this.state === "waiting" && !stop.aborted)
+      this.execution.notify(`${labelOf(this.order.spec)}: waiting: ${reason}`);
+  }
+
+  private async serve(placement: Placement | undefined, stopped: AbortSignal): Promise<WorkEnd> {
+    const { execution, released } = this;
+    const { runtime, options } = execution.context;
+    const { spec, number } = this.order;
+    if (this.isReleased) return released.signal.reason;
+    [this.hasStarted, this.placement] = [true, placement];
+    stopped.addEventListener("abort", () => this.enter("stopping"));
+    const where = placement ? ` on ${placement.island}, units ${placement.units.join(",")}` : "";
+    execution.notify(`${labelOf(spec)}: starting ${number === 1 ? "its server" : `replica ${number}`}${where}`);
+    this.enter("starting");
+    // The worker of a server on another host does that itself.
+    const shared =
+      options.sharesOutput && (!placement || placement.host === runtime.machine.self.host)
+        ? { redact: redactor(runtime.env).text }
+        : undefined;
+    const files = portsOf(runtime).outputFiles(runtime.home);
+    const end = await withOutput(runtime, this.task, { files, shared }, (output) =>
+      scoped(stopped, (signal, stop) => {
+        released.signal.addEventListener("abort", () => stop());
+        if (this.isReleased) stop();
+        return new Server(execution, spec, placement, output).run((endpoint) => this.open(endpoint), signal);
+      }),
+    );
+    return released.signal.reason ?? end;
+  }
+
+  private open(endpoint: Endpoint): void {
+    this.load = this.order.onReady(endpoint, this.execution.context.runtime.clock.elapsed() - this.since);
+    endpoint.alive.addEventListener("abort", () => this.enter("starting"));
+    this.enter("ready");
+  }
+
+  private enter(state: LiveReplica["state"]): void {
+    if (state === this.state || this.state === "stopping") return;
+    this.state = state;
+    this.since = this.execution.context.runtime.clock.elapsed();
+    if (state !== "stopping") this.record();
+    this.order.onChange();
+  }
+
+  private record(end?: ReplicaEnd): void {
+    const { runtime, session } = this.execution.context;
+    if (runtime.log.level > 1) this.execution.recorder.note(changeReplica(session.term, { ...this.report, ...end }));
+  }
+}

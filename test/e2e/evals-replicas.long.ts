@@ -1,0 +1,93 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { modelSaying } from "../support/model-file.ts";
+import { EIGHTEEN, hasLlamaServer, llamaCommand } from "../support/real-servers.ts";
+import { ROOT, type User } from "../support/tenure.ts";
+import { isAlive, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
+import { expectNothingHeld, startsIn, traceOf, userWithIsland } from "./evals-serve.fixture.ts";
+
+const SERVER = [process.execPath, join(ROOT, "test/support/slot-server.mjs"), "{{port}}", "2", "5"];
+
+const ours = (replicas: unknown, more = {}) => ({
+  ...{ name: "ours", api: "openai", model: "m", serve: { command: SERVER, replicas }, ...more },
+});
+
+const claimsAsked = (user: User) => new Set(traceOf(user).flatMap(({ asked, claim }) => (asked ? claim : [])));
+const hold = (user: User) => user.write("hold", "");
+const letGo = (user: User) => rmSync(join(user.folder, "hold"));
+
+/** Each case has one outcome, and names a claim whose server answered it. */
+async function expectEachOnce(user: User, cases: number) {
+  const answers = new Set(traceOf(user).map(({ answered, claim }) => `${answered} ${claim}`));
+  const rows = await rowsOf(user);
+  const isRight = ({ outcome, attempts, expected, claim }) =>
+    outcome === "passed" && attempts === 1 && answers.has(`${expected} ${claim}`);
+  expect([rows.length, new Set(rows.filter(isRight).map(({ key }) => key)).size]).toEqual([cases, cases]);
+}
+
+describe("replicas, on three units", () => {
+  it("give way to a colleague, come back, and outlive one that is killed, at no cost to any case", async () => {
+    const user = await userWithIsland();
+    hold(user);
+    const suite = writeSuite(user, { rows: numbers(600), targets: [ours({ max: 4 })] });
+    const running = user.start("eval", suite, "--max-retries", "0");
+    await expect.poll(() => claimsAsked(user).size).toBe(3);
+
+    await user.ok("run", "--units", "2", "--", "true");
+    await expect.poll(() => claimsAsked(user).size).toBe(5);
+    expect(traceOf(user).filter(({ stopped }) => stopped)).toHaveLength(2);
+
+    process.kill(startsIn(user)[0].started, "SIGKILL");
+    await expect.poll(() => startsIn(user)).toHaveLength(6);
+    letGo(user);
+    expect(await running.done).toMatchObject({ code: 0, stderr: expect.stringContaining("pre-empted claim") });
+    await expectEachOnce(user, 600);
+    expect(traceOf(user).filter(({ answered }) => answered)).toHaveLength(600);
+    await expectNothingHeld(user);
+  });
+
+  it("die with a killed run, whose resume may have another number of them", async () => {
+    const user = await userWithIsland();
+    const rows = numbers(1500);
+    const running = user.start("eval", writeSuite(user, { rows, targets: [ours(3)] }));
+    await expect.poll(() => traceOf(user).filter(({ answered }) => answered).length).toBeGreaterThan(200);
+    hold(user);
+    running.child.kill("SIGKILL");
+    await expect.poll(() => startsIn(user).filter(({ started }) => isAlive(started))).toEqual([]);
+    const before = startsIn(user).length;
+    letGo(user);
+
+    const mended = writeSuite(user, { rows, targets: [ours(2)] });
+    expect(await summarised(user, "eval", mended, "--resume", "last")).toMatchObject({ code: 0 });
+    expect(startsIn(user)).toHaveLength(before + 2);
+    await expectEachOnce(user, 1500);
+    await expectNothingHeld(user);
+  });
+
+  it("let every checkpoint of a sweep have its first before any has a second", async () => {
+    const user = await userWithIsland();
+    hold(user);
+    const targets = [ours(3, { model: "step-{{step}}" })];
+    const running = user.start("eval", writeSuite(user, { rows: numbers(50), axes: { step: [1, 2] }, targets }));
+    await expect.poll(() => claimsAsked(user).size).toBe(3);
+    const started = (await user.json("tasks")).filter(({ kind, status }) => kind === "serve" && status === "Running");
+    expect(new Set(started.map(({ name }) => name))).toEqual(new Set(["ours[step=1]", "ours[step=2]"]));
+    letGo(user);
+    expect(await running.done).toMatchObject({ code: 0 });
+    await expectEachOnce(user, 100);
+    await expectNothingHeld(user);
+  });
+
+  it.skipIf(!hasLlamaServer)("can be llama.cpp (needs llama-server on PATH)", async () => {
+    const user = await userWithIsland();
+    writeFileSync(join(user.folder, "model.gguf"), modelSaying(EIGHTEEN));
+    const targets = [ours(3, { serve: { command: llamaCommand("model.gguf", "{{port}}"), replicas: 3 } })];
+    const rows = numbers(600).map((row) => ({ ...row, expected: "18" }));
+    expect(await summarised(user, "eval", writeSuite(user, { rows, scorers: ["number"], targets }))).toMatchObject({
+      totals: { passed: 600 },
+    });
+    expect(new Set((await rowsOf(user)).map(({ claim }) => claim)).size).toBe(3);
+    await expectNothingHeld(user);
+  });
+});
