@@ -4,15 +4,18 @@ import {
   type Comparison,
   type Difference,
   formatParams,
+  isRankable,
   passRateTest,
   type Side,
 } from "@tenure/evals/results";
 import type { Fields } from "@tenure/evals/suite";
+import { NOT_RANKED, unrankedOf, unscoredOf } from "./standing.ts";
 import type { Table } from "./tables.ts";
 import { endingsOf, grouped, percent, points, range, scoreText } from "./wording.ts";
 
 /** One figure of a comparison, as a row of its table. */
-export interface ComparisonLine extends Change {
+export interface ComparisonLine extends Omit<Change, "verdict"> {
+  readonly verdict: Change["verdict"] | typeof NOT_RANKED;
   readonly label: string;
   readonly pairs: number;
   readonly baseline: string;
@@ -30,19 +33,26 @@ function linesOf(label: string, result: Difference, { stoppedEarly }: Comparison
   return [passRate, { ...meanScore, ...scores, pairs, label: `${label}, mean score` }];
 }
 
+/** The few cases that a side has scored say nothing of the many that it has not. */
+export const isRanked = ({ baseline, candidate }: Comparison): boolean => isRankable(baseline) && isRankable(candidate);
+
 /** A line for each pass rate, and one for each mean of graded scores. */
-export const comparisonLines = (comparison: Comparison): ComparisonLine[] => [
-  ...comparison.results.flatMap((result) => linesOf(labelled(result.eval, result.params), result, comparison)),
-  ...(comparison.results.length > 1 ? linesOf("overall", comparison, comparison) : []),
-];
+export function comparisonLines(comparison: Comparison): ComparisonLine[] {
+  const lines = [
+    ...comparison.results.flatMap((result) => linesOf(labelled(result.eval, result.params), result, comparison)),
+    ...(comparison.results.length > 1 ? linesOf("overall", comparison, comparison) : []),
+  ];
+  return isRanked(comparison) ? lines : lines.map((line) => ({ ...line, verdict: NOT_RANKED }));
+}
 
 /** What a reader must know before trusting a comparison. */
 export const comparisonCaveats = ({ baseline, candidate, unpaired, stoppedEarly }: Comparison): string[] => [
   ...(stoppedEarly ? ["The run stopped early. These intervals and tests allow for that."] : []),
   ...(unpaired > 0 ? [`Left out: ${plural(unpaired, "sample")} that only one side scored.`] : []),
-  ...Object.entries({ Baseline: baseline, Candidate: candidate }).flatMap(([role, side]) =>
-    endingsOf(side).length > 0 ? [`${role}: ${endingsOf(side).join(", ")}.`] : [],
-  ),
+  ...Object.entries({ Baseline: baseline, Candidate: candidate }).flatMap(([role, side]) => {
+    const remarks = [unrankedOf(side) ?? unscoredOf(side), endingsOf(side)].flat();
+    return remarks.length > 0 ? [`${role}: ${remarks.join(", ")}.`] : [];
+  }),
 ];
 
 export const sideName = ({ run, target, params = {} }: Side): string => labelled(`${shortId(run)}:${target}`, params);

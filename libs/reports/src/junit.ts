@@ -1,5 +1,6 @@
 import { type CaseRow, groupId, type Result, type Summary } from "@tenure/evals/results";
 import { type Markup, markup } from "./markup.ts";
+import { shownStatus, unrankedOf } from "./standing.ts";
 import { abridged, causeOf, endingOf, sectionsOf, titleOf, variantOf } from "./wording.ts";
 import type { Writer } from "./writer.ts";
 
@@ -45,16 +46,21 @@ function* unsettledCases(
 }
 
 /** The figures that JUnit has no attribute for. */
-function properties({ run, totals, results }: Summary): Markup[] {
+function properties(summary: Summary): Markup[] {
+  const { run, totals, results } = summary;
   const ofResults = results.flatMap((result) => {
     const { passRate, interval, meanScore, scoreInterval, cutOff, refused, macroPassRate, version } = result;
     const metrics = Object.entries(result.metrics ?? {}).map(([name, value]) => [`metrics.${name}`, value] as const);
     const groups = (result.groups ?? []).map((each) => [`groups.${each.group}`, each.passRate] as const);
-    const own = { passRate, interval, meanScore, scoreInterval, cutOff, refused, macroPassRate, version };
+    const caveat = unrankedOf(result, summary);
+    const own = { passRate, caveat, interval, meanScore, scoreInterval, cutOff, refused, macroPassRate, version };
     const figures = [...Object.entries(own), ...metrics, ...groups];
     return figures.map(([name, value]) => [`${result.eval}.${variantOf(result)}.${name}`, value] as const);
   });
-  return [...Object.entries({ run, cutOff: totals.cutOff, refused: totals.refused }), ...ofResults]
+  return [
+    ...Object.entries({ run, status: shownStatus(summary), cutOff: totals.cutOff, refused: totals.refused }),
+    ...ofResults,
+  ]
     .filter(([, value]) => value !== undefined && value !== null)
     .map(([name, value]) => markup`      <property name="${name}" value="${String(value)}"/>\n`);
 }

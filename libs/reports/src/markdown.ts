@@ -1,8 +1,9 @@
 import { plural, printable } from "@tenure/contracts";
 import { type CaseRow, type Comparison, isRegression } from "@tenure/evals/results";
-import { comparisonNotes, comparisonTable, sideName } from "./comparison.ts";
+import { comparisonNotes, comparisonTable, isRanked, sideName } from "./comparison.ts";
+import { caveatsOf } from "./standing.ts";
 import { groupsTable, metricsTable, resultsTable, type Table, targetsTable } from "./tables.ts";
-import { caveatsOf, headline, sectionsOf, titleOf } from "./wording.ts";
+import { headline, sectionsOf, titleOf } from "./wording.ts";
 import type { Writer } from "./writer.ts";
 
 /** Few and short enough for a comment on a pull request. */
@@ -36,7 +37,8 @@ function caseOf(row: CaseRow): string {
 export function comparisonMarkdown(comparison: Comparison): string {
   const { baseline, candidate, verdict, candidateCasesLeft = 0 } = comparison;
   const clear = isRegression(comparison) ? "Worse" : verdict === "better" ? "Better" : "No clear difference";
-  const finding = candidateCasesLeft > 0 ? `Incomplete, with ${plural(candidateCasesLeft, "case")} left` : clear;
+  const judged = isRanked(comparison) ? clear : "Not ranked";
+  const finding = candidateCasesLeft > 0 ? `Incomplete, with ${plural(candidateCasesLeft, "case")} left` : judged;
   const heading = `### ${finding}: ${inline(sideName(candidate))} against ${inline(sideName(baseline))}`;
   const notes = comparisonNotes(comparison).map((note) => `- ${inline(note)}`);
   return `${heading}\n\n${table(comparisonTable(comparison))}\n${notes.join("\n")}`;

@@ -205,11 +205,48 @@ describe("md", () => {
 });
 
 describe("html", () => {
-  it("says what it leaves out of a very large run, and no failure is crowded out", async () => {
-    const passes = Array.from({ length: 10_001 }, (_, index) => caseRow(index, "passed", { prompt: undefined }));
-    const page = await reportOf("html", [...passes, caseRow("last", "failed")]);
-    expect(page.match(/<details class="case"/g)).toHaveLength(10_001);
-    expect(page.slice(-1500)).toMatch(/sums\/last.*lists 10,000 of the 10,001 passed cases/s);
+  const many = (count, outcome) => Array(count).fill(caseRow(1, outcome, { prompt: undefined }));
+
+  it.each([
+    [[20_000, 1, 0], [19_999, 1, 0], "19,999 of the 20,000 passed cases."],
+    [[5, 20_000, 0], [0, 20_000, 0], "0 of the 5 passed cases."],
+    [[0, 10_001, 10_001], [0, 10_000, 10_000], "10,000 of the 10,001 failed cases, and 10,000 of the 10,001 errored"],
+  ])("of %j passes, failures and errors lists %j, and says so", async (counts, listed, caveat) => {
+    const outcomes = ["passed", "failed", "errored"];
+    const page = await reportOf(
+      "html",
+      outcomes.flatMap((outcome, index) => many(counts[index], outcome)),
+    );
+    expect(outcomes.map((outcome) => page.split(`data-outcome="${outcome}"`).length - 1)).toEqual(listed);
+    expect(page.includes(`This page lists ${caveat}`)).toBe(true);
+  });
+});
+
+describe("what is not known", () => {
+  const planned = (target) => ({ eval: "sums", target, params: {}, cases: 4, trials: 1 });
+  const rowsOf = (target, outcomes) => outcomes.map((outcome, index) => caseRow(index, outcome, { target }));
+  const rows = [
+    ...rowsOf("steady", ["passed", "passed", "failed", "errored"]),
+    ...rowsOf("broken", ["passed", "errored", "errored", "errored"]),
+    ...rowsOf("slow", ["passed"]),
+  ];
+  const summary = summaryOf(rows, ["steady", "broken", "slow"].map(planned));
+
+  it.each(["md", "html", "junit"])("%s calls a killed run incomplete", async (format) => {
+    const report = await reportOf(format, rows, { ...summary, status: "running", observed: { ownerGone: true } });
+    expect(report).toMatch(/incomplete(<|"|: its process has died)/i);
+    expect(report).not.toMatch(/still going|[>"]running/);
+  });
+
+  it.each(["md", "html", "junit"])("%s ranks no target that has scored half of its cases or fewer", async (format) => {
+    const caveats = new Set((await reportOf(format, rows, summary)).match(/not ranked: [\w ,]*scored/g));
+    expect([...caveats]).toEqual(["not ranked: 3 errored, 1 scored", "not ranked: 3 pending, 1 scored"]);
+  });
+
+  it("leaves its threshold undecided, unless the run stopped early", () => {
+    const verdicts = (more) => targetsTable({ ...summary, ...more }).rows.map((cells) => cells[3]);
+    expect(verdicts({})).toEqual(["met", "undecided", "undecided"]);
+    expect(verdicts({ stoppedEarly: {} })).toEqual(["met", "undecided", "met"]);
   });
 });
 

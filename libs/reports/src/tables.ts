@@ -1,5 +1,6 @@
 import { formatDuration } from "@tenure/contracts";
 import { type Result, requirementsOf, type Summary, type TargetResult, type Totals } from "@tenure/evals/results";
+import { unrankedOf } from "./standing.ts";
 import { dollars, grouped, NO_FIGURE, percent, range, scoreRange, scoreText, variantOf } from "./wording.ts";
 
 /** Cells as people read them, not yet escaped for any medium. */
@@ -39,6 +40,9 @@ const COUNTS: readonly Column<Totals>[] = [
   figure("Reused", ({ reused }) => unlessZero(reused)),
 ];
 
+/** It follows the pass rate, which must not be read without it. */
+const caveat = (run: Pick<Summary, "stoppedEarly">): Column<Totals> => label("Caveat", (each) => unrankedOf(each, run));
+
 const latency = (ms: number | undefined): string | undefined => {
   if (ms === undefined || ms === 0) return undefined;
   return ms >= 1000 && ms < 60_000 ? `${(ms / 1000).toFixed(1)}s` : formatDuration(ms);
@@ -56,12 +60,13 @@ const SCORES: readonly Column<Result>[] = [
 ];
 
 /** A row for each eval, target and value of the axes. */
-export const resultsTable = ({ results }: Summary): Table =>
+export const resultsTable = ({ results, stoppedEarly }: Summary): Table =>
   tableOf<Result>(results, [
     label("Eval", (result) => result.eval),
     label("Version", ({ version }) => version),
     label("Target", variantOf),
     figure("Pass rate", ({ passRate }) => percent(passRate)),
+    caveat({ stoppedEarly }),
     figure("95% interval", ({ interval }) => range(interval)),
     figure("Macro average", ({ macroPassRate }) => (macroPassRate === undefined ? undefined : percent(macroPassRate))),
     ...(results.some(({ graded }) => graded) ? SCORES : []),
@@ -73,7 +78,7 @@ export const resultsTable = ({ results }: Summary): Table =>
   ]);
 
 /** A row for each metric of each result. Benchmarks share few names, so a column for each would be mostly empty. */
-export const metricsTable = ({ results }: Summary): Table =>
+export const metricsTable = ({ results, stoppedEarly }: Summary): Table =>
   tableOf(
     results.flatMap((result) => Object.entries(result.metrics ?? {}).map(([name, value]) => ({ result, name, value }))),
     [
@@ -81,11 +86,12 @@ export const metricsTable = ({ results }: Summary): Table =>
       label("Target", ({ result }) => variantOf(result)),
       label("Metric", ({ name }) => name),
       figure("Value", ({ value }) => `${(100 * value).toFixed(2)}%`),
+      label("Caveat", ({ result }) => unrankedOf(result, { stoppedEarly })),
     ],
   );
 
 /** A row for each value of each result's `groupBy`. */
-export const groupsTable = ({ results }: Summary): Table =>
+export const groupsTable = ({ results, stoppedEarly }: Summary): Table =>
   tableOf(
     results.flatMap((result) => (result.groups ?? []).map((group) => ({ ...group, result }))),
     [
@@ -93,6 +99,7 @@ export const groupsTable = ({ results }: Summary): Table =>
       label("Target", ({ result }) => variantOf(result)),
       label("Group", ({ group }) => group),
       figure("Pass rate", ({ passRate }) => percent(passRate)),
+      label("Caveat", ({ result }) => unrankedOf(result, { stoppedEarly })),
       figure("95% interval", ({ interval }) => range(interval)),
       figure("Passed", ({ passed }) => grouped(passed)),
       figure("Cases", ({ cases }) => grouped(cases)),
@@ -104,8 +111,9 @@ function thresholdColumn(summary: Summary): Column<TargetResult> {
   const requirements =
     summary.threshold === undefined ? [] : requirementsOf(summary).filter(({ threshold }) => threshold > 0);
   const title = requirements.some((each) => each.eval) ? "Thresholds" : `Threshold ${percent(summary.threshold)}`;
-  return label(title, ({ target }) => {
-    const own = requirements.filter((each) => each.target === target);
+  return label(title, (result) => {
+    const own = requirements.filter((each) => each.target === result.target);
+    if (own.length > 0 && unrankedOf(result, summary)) return "undecided";
     return own.length === 0 ? undefined : own.every(({ isMet }) => isMet) ? "met" : "missed";
   });
 }
@@ -115,6 +123,7 @@ export const targetsTable = (summary: Summary): Table =>
   tableOf<TargetResult>(summary.targets, [
     label("Target", ({ target }) => target),
     figure("Pass rate", ({ passRate }) => percent(passRate)),
+    caveat(summary),
     thresholdColumn(summary),
     ...COUNTS,
     figure("Tokens in", ({ inputTokens }) => unlessZero(inputTokens)),

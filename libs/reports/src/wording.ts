@@ -65,8 +65,7 @@ export function variantOf({ target, params }: Pick<Result, "target" | "params">)
 
 export const titleOf = ({ suite, run }: Summary): string => suite ?? `Run ${run}`;
 
-/** `120 cases: 90 passed, 28 failed, 2 errored.` */
-function findingsOf({ baseline, margin = 0, comparisons }: EarlyStop): string {
+export function findingsOf({ baseline, margin = 0, comparisons }: EarlyStop): string {
   const relations = {
     ...{ better: "is better than", worse: "is worse than", inconclusive: "cannot be told from" },
     equivalent: `is within ${Number((margin * 100).toPrecision(3))} points of`,
@@ -78,6 +77,7 @@ function findingsOf({ baseline, margin = 0, comparisons }: EarlyStop): string {
   return findings.join("; ");
 }
 
+/** `120 cases: 90 passed, 28 failed, 2 errored.` */
 export function headline({ totals, erased, stoppedEarly, reusedFrom = [] }: Summary): string {
   const unusual = (["errored", "skipped", "pending"] as const).filter((name) => totals[name] > 0);
   const counts = (["passed", "failed", ...unusual] as const).map((name) => `${grouped(totals[name])} ${name}`);
@@ -91,15 +91,6 @@ export function headline({ totals, erased, stoppedEarly, reusedFrom = [] }: Summ
     erased && "The text of this run was erased.",
   ];
   return sentences.filter(Boolean).join(" ");
-}
-
-/** What a reader must know before trusting the figures. */
-export function caveatsOf({ run, status, targets, erased }: Summary): string[] {
-  const notes = targets.flatMap(({ target, note }) => (note === undefined ? [] : [`${target}: ${note}`]));
-  if (status === "complete") return notes;
-  const remedy = erased ? "It cannot be resumed." : `To finish it: tenure eval --resume ${shortId(run)}`;
-  const advice = status === "running" ? "This run is still going." : remedy;
-  return [`Incomplete: pass rates leave out errored and pending cases. ${advice}`, ...notes];
 }
 
 export const reasonOf = ({ scorer, outcome, reason }: Score): string =>
@@ -118,17 +109,18 @@ export function abridged(text: string, length: number): string {
   return `${start} […${plural(text.length - start.length - end.length, "character")} left out…] ${end}`;
 }
 
-function messageText({ role, content, tool_calls }: Message & { tool_calls?: unknown }): string {
+/** A message's words, and then its tool calls. */
+export function messageText({ content, tool_calls }: Message & { tool_calls?: unknown }): string {
   const calls = Array.isArray(tool_calls) ? tool_calls.flatMap((call) => call?.function ?? []) : [];
   const lines = [asText(content ?? ""), ...calls.map((call) => `${call.name}(${asText(call.arguments ?? "")})`)];
-  return `${role}: ${lines.filter(Boolean).join("\n")}`;
+  return lines.filter(Boolean).join("\n");
 }
 
 /** The texts that a case has, each under its heading and abridged to `length`. */
 export function sectionsOf(row: CaseRow, length: number): (readonly [heading: string, text: string])[] {
   const sections = {
     Prompt: row.prompt && promptText(row.prompt),
-    Transcript: row.transcript?.map(messageText).join("\n\n"),
+    Transcript: row.transcript?.map((message) => `${message.role}: ${messageText(message)}`).join("\n\n"),
     Reasoning: row.reasoning,
     [endingOf(row) ? `Response (${endingOf(row)})` : "Response"]: row.response,
     "Tool calls": row.toolCalls?.map((call) => `${call.name}(${call.arguments})`).join("\n") || undefined,

@@ -1,6 +1,7 @@
 import { shortId } from "@tenure/contracts";
 import type { Summary } from "@tenure/evals/results";
-import { caveatsOf, dollars, grouped, percent, titleOf } from "@tenure/reports/wording";
+import { caveatsOf } from "@tenure/reports/standing";
+import { dollars, grouped, percent, titleOf } from "@tenure/reports/wording";
 import type { ReactNode } from "react";
 import { Link } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";

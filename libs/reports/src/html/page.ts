@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Summary } from "@tenure/evals/results";
 import { Markup, markup } from "../markup.ts";
+import { caveatsOf, shownStatus } from "../standing.ts";
 import { groupsTable, resultsTable, type Table, targetsTable } from "../tables.ts";
-import { caveatsOf, headline, titleOf } from "../wording.ts";
+import { headline, titleOf } from "../wording.ts";
 import type { Writer } from "../writer.ts";
 import { casesSection } from "./cases.ts";
 import { chart } from "./chart.ts";
@@ -27,7 +28,8 @@ function table({ columns, rows }: Table): Markup {
 }
 
 function header(summary: Summary): Markup {
-  const { run, status, startedAt } = summary;
+  const { run, startedAt } = summary;
+  const status = shownStatus(summary);
   const started = startedAt && ` · started ${startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC")}`;
   return markup`<header>
 <h1>${titleOf(summary)} <span class="badge ${status}">${status}</span></h1>

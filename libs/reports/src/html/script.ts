@@ -27,18 +27,35 @@ addEventListener("DOMContentLoaded", () => {
     more.hidden = found.length <= count;
   }
 
-  filters.addEventListener("input", () => show());
-  more.addEventListener("click", () => show(list.children.length + 5 * PAGE));
-  document.getElementById("grid").addEventListener("click", ({ target }) => {
-    const cell = target.closest("a");
+  // The filter is kept in the address, so that Back, a reload and a link all bring it back.
+  const fields = [search, ...selects];
+
+  function recall() {
+    const kept = new URLSearchParams(location.hash.slice(1));
+    for (const field of fields) field.value = kept.get(field.name) ?? "";
+    show(history.state?.count);
+  }
+
+  function keep(how, count) {
+    const chosen = fields.filter(({ value }) => value !== "").map(({ name, value }) => [name, value]);
+    show(count);
+    history[how]({ count }, "", "#" + new URLSearchParams(chosen));
+  }
+
+  filters.addEventListener("input", ({ target }) => keep(target === search ? "replaceState" : "pushState"));
+  more.addEventListener("click", () => keep("replaceState", list.children.length + 5 * PAGE));
+  document.getElementById("grid").addEventListener("click", (event) => {
+    const cell = event.target.closest("a");
     if (!cell) return;
-    search.value = "";
-    for (const select of selects) select.value = cell.dataset[select.name] ?? "";
-    show();
+    event.preventDefault();
+    for (const field of fields) field.value = cell.dataset[field.name] ?? "";
+    keep("pushState");
+    document.getElementById("cases").scrollIntoView();
   });
+  addEventListener("popstate", recall);
 
   list.replaceChildren();
-  show();
+  recall();
   list.classList.add("ready");
 });
 `;

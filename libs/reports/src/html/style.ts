@@ -28,14 +28,15 @@ input, select, button, .card { border: 1px solid var(--line); border-radius: 8px
 .badge { color: var(--quiet); font-size: .8rem; font-weight: 600; text-align: center; vertical-align: middle; }
 .passed, .complete { color: var(--good); }
 .failed { color: var(--bad); }
-.errored, .incomplete, .running { color: var(--warn); }
+.errored, .incomplete, .running, .unranked { color: var(--warn); }
 
 .chart { display: grid; grid-template-columns: fit-content(32%) 1fr auto auto; align-items: center; }
 .chart { column-gap: 1rem; padding: .2rem 1rem .8rem; }
 .chart h3, .chart p { grid-column: 1 / -1; margin: .7rem 0 .1rem; }
 .chart h3 { font-size: .95rem; }
 .chart .grade { grid-column: 2 / -1; }
-.chart b { text-align: right; }
+.chart .unranked { padding: .2rem 0; }
+.chart b, .unranked + span { text-align: right; }
 .chart svg { width: 100%; overflow: visible; }
 .name { grid-column: 1; }
 .bar { fill: var(--bar); }
@@ -77,7 +78,8 @@ tbody tr { border-top: 1px solid var(--line); }
 .case summary { display: grid; grid-template-columns: 4.8rem 2fr 3fr 5fr; align-items: center; }
 .case summary { column-gap: 1rem; padding: .45rem 1rem; }
 .case summary:hover, .case[open] summary { background: color-mix(in srgb, var(--accent) 7%, transparent); }
-.case summary span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.case summary span { overflow-wrap: anywhere; }
+.case summary .quiet { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .case dl { display: grid; grid-template-columns: 4.8rem minmax(0, 1fr); gap: .5rem 1rem; margin: .8rem 1rem; }
 .case dt { padding-top: .4rem; color: var(--quiet); font-size: .85rem; }
 .case dd { max-height: 24rem; margin: 0; padding: .4rem .7rem; overflow: auto; border-radius: 5px; }

@@ -1,5 +1,6 @@
 import { formatParams, type Result, type Summary } from "@tenure/evals/results";
 import { type Markup, markup } from "../markup.ts";
+import { unrankedOf } from "../standing.ts";
 import { percent, range, variantOf } from "../wording.ts";
 import { groupedBy } from "./grouping.ts";
 
@@ -25,7 +26,7 @@ function trendAxis(results: readonly Result[]): { axis: string; values: string[]
     .sort((a, b) => b.values.length - a.values.length)[0];
 }
 
-function plot(results: readonly Result[]): Markup | undefined {
+function plot(results: readonly Result[], summary: Summary): Markup | undefined {
   const found = trendAxis(results);
   if (!found) return undefined;
   const places = placesOf(found.values);
@@ -35,6 +36,7 @@ function plot(results: readonly Result[]): Markup | undefined {
   const nameOf = ({ target, params: { [found.axis]: _, ...params } }: Result): string => variantOf({ target, params });
   const series = [...groupedBy(results, nameOf)].map(([name, own], index) => {
     const points = own
+      .filter((result) => !unrankedOf(result, summary))
       .flatMap(({ params, passRate, interval }) =>
         passRate === null || interval === null ? [] : [{ params, passRate, interval, at: x(params[found.axis]) }],
       )
@@ -63,14 +65,18 @@ function plot(results: readonly Result[]): Markup | undefined {
       markup`<text x="${x(value)}" y="${HEIGHT - 16}">${value.length > 16 ? `…${value.slice(-15)}` : value}</text>`,
     );
   }
+  const leftOut = results.filter((result) => unrankedOf(result, summary)).map(variantOf);
   return markup`<div class="card trend"><h3>${results[0]?.eval} by ${found.axis}</h3>
 <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pass rate by ${found.axis}">${rules}${labels}${series.map(({ marks }) => marks)}</svg>
-<p>${series.map(({ legend }) => legend)}</p></div>`;
+<p>${series.map(({ legend }) => legend)}</p>
+${leftOut.length > 0 && markup`<p class="unranked">Not drawn, with too few cases scored: ${leftOut.join("; ")}</p>`}</div>`;
 }
 
 /** For each eval, its pass rates along an axis such as checkpoints. */
-export function trendSection({ results }: Summary): Markup | false {
-  const plots = [...groupedBy(results, (result) => result.eval).values()].flatMap((own) => plot(own) ?? []);
+export function trendSection(summary: Summary): Markup | false {
+  const plots = [...groupedBy(summary.results, (result) => result.eval).values()].flatMap(
+    (own) => plot(own, summary) ?? [],
+  );
   return (
     plots.length > 0 && markup`<section id="trend"><h2>Trend <small>with 95% intervals</small></h2>${plots}</section>\n`
   );

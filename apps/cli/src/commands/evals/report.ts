@@ -1,12 +1,13 @@
 import { extname } from "node:path";
 import { TenureError } from "@tenure/contracts";
 import { findRun, rowsOf, summarise } from "@tenure/queries";
-import { REPORT_FORMATS, type ReportFormat, renderReport } from "@tenure/reports";
+import { caveatsOf, REPORT_FORMATS, type ReportFormat, renderReport } from "@tenure/reports";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { writeOut } from "../../shell/out-file.ts";
-import { print } from "../../shell/output.ts";
+import { print, say } from "../../shell/output.ts";
 import { momentOf, withReader } from "../../shell/session.ts";
+import { oneLine } from "../../shell/table.ts";
 import { summaryText } from "./summary.ts";
 
 interface ReportFlags extends QueryFlags {
@@ -37,6 +38,8 @@ export const report: Handler<ReportFlags> = ([typed = ""], flags) => {
     const run = await findRun(reader, typed, momentOf(flags));
     const summary = await summarise(reader, run);
     if (format === undefined) return print(summaryText(summary));
+    // These two hold cases alone, so they cannot say that some are missing.
+    if (format === "csv" || format === "jsonl") for (const caveat of caveatsOf(summary)) say(oneLine(caveat));
     return writeOut(flags, renderReport(format, summary, rowsOf(reader, run)));
   });
 };

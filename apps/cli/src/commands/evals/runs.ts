@@ -1,6 +1,8 @@
 import { formatDuration, shortId } from "@tenure/contracts";
+import { passRateOf } from "@tenure/evals/results";
+import { doneOf } from "@tenure/evals/runs";
 import { listRuns, type RunListing } from "@tenure/queries";
-import { dollars, grouped, percent } from "@tenure/reports";
+import { dollars, grouped, percent, shownStatus, unrankedOf } from "@tenure/reports";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { print, printJson, say } from "../../shell/output.ts";
@@ -9,9 +11,17 @@ import { type Cell, type Column, table } from "../../shell/table.ts";
 
 const RUNS_SHOWN = 20;
 
-function statusCell({ status, observed }: RunListing): Cell {
-  if (observed?.ownerGone) return { text: "interrupted", style: "yellow" };
-  return { text: status, style: ({ running: "cyan", complete: "green", incomplete: "yellow" } as const)[status] };
+function statusCell(listing: RunListing): Cell {
+  const status = shownStatus(listing);
+  const text = listing.observed?.ownerGone ? `${status} (interrupted)` : status;
+  return { text, style: ({ running: "cyan", complete: "green", incomplete: "yellow" } as const)[status] };
+}
+
+function passRateCell(listing: RunListing): Cell {
+  const { totals } = listing;
+  const rate = percent(passRateOf(totals));
+  const text = totals.errored > 0 ? `${rate} (${grouped(totals.errored)} errored)` : rate;
+  return unrankedOf(totals, listing) ? { text, style: "yellow" } : text;
 }
 
 const COLUMNS: readonly Column<RunListing>[] = [
@@ -25,12 +35,12 @@ const COLUMNS: readonly Column<RunListing>[] = [
   {
     title: "Done",
     alignRight: true,
-    cell: ({ totals: t }) => `${grouped(t.cases - t.pending - t.errored)}/${grouped(t.cases)}`,
+    cell: ({ totals }) => `${grouped(doneOf(totals))}/${grouped(totals.cases)}`,
   },
   {
     title: "Pass rate",
     alignRight: true,
-    cell: ({ totals: t }) => percent(t.passed + t.failed > 0 ? t.passed / (t.passed + t.failed) : null),
+    cell: passRateCell,
   },
   { title: "Spent", alignRight: true, cell: ({ spentUsd }) => (spentUsd > 0 ? dollars(spentUsd) : "–") },
   {

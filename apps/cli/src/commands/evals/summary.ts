@@ -1,7 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import { plural, shortId } from "@tenure/contracts";
 import type { Result, Summary, TargetResult } from "@tenure/evals/results";
-import { groupsTable, headline, metricsTable, resultsTable, type Table, targetsTable } from "@tenure/reports";
+import {
+  groupsTable,
+  headline,
+  metricsTable,
+  resultsTable,
+  shownStatus,
+  type Table,
+  targetsTable,
+  unrankedOf,
+} from "@tenure/reports";
 import { paint } from "../../shell/output.ts";
 import { type Cell, type Column, oneLine, table } from "../../shell/table.ts";
 
@@ -10,8 +19,9 @@ const WIDEST_LABEL = 60;
 const WIDEST_ERROR = 240;
 
 /** The interval from 0 to 100%, with the pass rate marked. */
-function gauge({ passRate, interval }: Result): string {
-  if (passRate === null || interval === null) return "";
+function gauge(result: Result, summary: Summary): string {
+  const { passRate, interval } = result;
+  if (passRate === null || interval === null || unrankedOf(result, summary)) return "";
   const cellOf = (share: number): number => Math.min(GAUGE_WIDTH - 1, Math.floor(share * GAUGE_WIDTH));
   const [low, high] = [cellOf(interval[0]), cellOf(interval[1])];
   const markAt = (cell: number): string => (cell === cellOf(passRate) ? "●" : cell >= low && cell <= high ? "━" : "·");
@@ -20,8 +30,9 @@ function gauge({ passRate, interval }: Result): string {
 
 function styled(title: string, text: string): Cell {
   if (title === "Pass rate" || title === "Mean score") return { text, style: "bold" };
-  if (title.startsWith("Threshold")) return { text, style: text === "met" ? "green" : "red" };
-  return ["Errored", "Pending", "Cut off", "Refused"].includes(title) ? { text, style: "yellow" } : text;
+  if (title.startsWith("Threshold"))
+    return { text, style: text === "met" ? "green" : text === "missed" ? "red" : "yellow" };
+  return ["Caveat", "Errored", "Pending", "Cut off", "Refused"].includes(title) ? { text, style: "yellow" } : text;
 }
 
 /** The columns' rows are numbers of the table's rows. */
@@ -38,7 +49,7 @@ function resultsText(summary: Summary): string {
   const columns = columnsOf(resultsTable(summary)).filter(({ title }) => title !== "p95 time");
   const drawn: Column<number> = {
     title: "",
-    cell: (row) => ({ text: gauge(summary.results[row] as Result), style: "cyan" }),
+    cell: (row) => ({ text: gauge(summary.results[row] as Result, summary), style: "cyan" }),
   };
   const plain = table(columns, rows);
   const hasRoom = process.stdout.isTTY && process.stdout.columns > visibleWidth(plain) + GAUGE_WIDTH + 2;
@@ -55,11 +66,11 @@ const troublesOf = ({ target, note, errors = [] }: TargetResult): string[] => [
 ];
 
 export function summaryText(summary: Summary): string {
-  const { run, suite = "", status, targets, observed } = summary;
-  const shownStatus = observed?.ownerGone ? "interrupted" : status;
+  const { run, suite = "", targets, observed } = summary;
+  const status = `${shownStatus(summary)}${observed?.ownerGone ? " (interrupted)" : ""}`;
   const details = [metricsTable(summary), groupsTable(summary)].filter(({ rows }) => rows.length > 0);
   return [
-    `${paint("bold", oneLine(suite))}  ${paint("dim", `run ${shortId(run)}, ${shownStatus}`)}`,
+    `${paint("bold", oneLine(suite))}  ${paint("dim", `run ${shortId(run)}, ${status}`)}`,
     "",
     resultsText(summary),
     "",
