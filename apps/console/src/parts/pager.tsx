@@ -9,27 +9,37 @@ export const FIRST_PAGE = { offset: undefined } as const;
 
 export const useOffset = (): number => Math.max(0, Number.parseInt(useAddress().params.offset ?? "", 10) || 0);
 
-/** A view asks for one row more than fits, which shows whether there is another page. */
-export function Pager({ rows }: { readonly rows: number }): ReactNode {
+interface PagerProps {
+  /** A view may ask for one row more than fits, which shows whether there is another page. */
+  readonly rows: number;
+  readonly size?: number;
+  readonly total?: number | undefined;
+  readonly hasNext?: boolean;
+  /** The id of the element at the top of a page. */
+  readonly top?: string;
+}
+
+export function Pager({ rows, size = PAGE_ROWS, total, hasNext = rows > size, top }: PagerProps): ReactNode {
   const offset = useOffset();
-  if (offset === 0 && rows <= PAGE_ROWS) return undefined;
+  if (offset === 0 && !hasNext) return undefined;
+  const end = offset + Math.min(rows, size);
+  const turn = (label: string, to: number): ReactNode => (
+    <Link className="button" set={{ offset: Math.max(0, to) || undefined }} {...(top && { reveal: top })}>
+      {label}
+    </Link>
+  );
   return (
     <footer>
       {rows > 0 && (
         <small>
-          {grouped(offset + 1)} to {grouped(offset + Math.min(rows, PAGE_ROWS))}
+          {grouped(offset + 1)} to {grouped(end)}
+          {total !== undefined && ` of ${grouped(total)}`}
         </small>
       )}
-      {offset > 0 && (
-        <Link className="button" set={{ offset: Math.max(0, offset - PAGE_ROWS) || undefined }}>
-          Previous
-        </Link>
-      )}
-      {rows > PAGE_ROWS && (
-        <Link className="button" set={{ offset: offset + PAGE_ROWS }}>
-          Next
-        </Link>
-      )}
+      {offset > size && turn("First", 0)}
+      {offset > 0 && turn("Previous", offset - size)}
+      {hasNext && turn("Next", end)}
+      {total !== undefined && total > end + size && turn("Last", size * Math.floor((total - 1) / size))}
     </footer>
   );
 }

@@ -13,7 +13,12 @@ import { Whisker } from "./scores.tsx";
 
 const MOST_FLIPS = 12;
 const MOST_OFFERED_RUNS = 20;
-const VERDICT_TONES: Record<Difference["verdict"], Tone> = { better: "good", worse: "bad", inconclusive: "quiet" };
+const VERDICT_TONES: Record<Difference["verdict"] | "not ranked", Tone> = {
+  "not ranked": "warn",
+  better: "good",
+  worse: "bad",
+  inconclusive: "quiet",
+};
 
 /** `reach` is the difference at each end of the track, whose middle is no difference. */
 function columnsFor(reach: number): Column<ComparisonLine>[] {
