@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { islandAggregate } from "@tenure/claims";
-import { categoryOf, idOf } from "@tenure/contracts";
+import { categoryOf, HIGHEST_LEVEL, idOf } from "@tenure/contracts";
 import { runAggregate } from "@tenure/evals/runs";
 import {
   citationFor,
@@ -21,14 +21,15 @@ import type { Home } from "./command.ts";
 
 const WITH_CONTENT = { task: taskAggregate, island: islandAggregate, run: runAggregate };
 
-/** Founds a store and fills it with signed events, at any dates. It checks no rule, so that it is quick. */
+/** Adds streams of signed events to a store, at any dates. It checks no rule, so that it is quick. */
 export async function openDirectWriter({ env }: Home, time: number) {
   const store = await orThrow(openSqliteStore(join(env.TENURE_HOME, "log.db")));
   const owner = signerOf(loadSecret(env.TENURE_HOME));
   const tips = new Map<string, { revision: number; hash: string }>();
   const pending: Promise<unknown>[] = [];
   const tipOf = (stream: string) => tips.get(stream) ?? { revision: -1, hash: "" };
-  let [storeId, level] = [undefined, 1];
+  const { records: trust } = await orThrow(store.readStream("trust", { direction: "forwards", limit: 1 }));
+  let [storeId, level] = [trust[0]?.id, trust.length > 0 ? HIGHEST_LEVEL : 1];
 
   function put(stream: string, records): void {
     const { revision } = tipOf(stream);

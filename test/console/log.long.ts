@@ -7,7 +7,7 @@ import { alter } from "../server/altering.fixture.ts";
 import { filledStore, HOSTILE, serve } from "../server/serving.fixture.ts";
 import { describeInBrowser } from "../support/browser.ts";
 import { newUser } from "../support/tenure.ts";
-import { expectAccessible, openConsole } from "./console.fixture.ts";
+import { expectAccessible, openConsole, visitConsole } from "./console.fixture.ts";
 
 describeInBrowser("the console's Log", () => {
   test("an altered record is named in each view that rests on it, and told from those that it invalidates", async () => {
@@ -18,7 +18,7 @@ describeInBrowser("the console's Log", () => {
     const warning = new RegExp(`rests on an altered record.* Position ${position}, StepStarted in task-`);
     const verdicts = async () => {
       const rows = await region("Latest first").locator("tbody tr").allInnerTexts();
-      return rows.filter((row) => row.includes(`task-${workflow.slice(0, 8)}`)).map((row) => row.split("\t")[5].trim());
+      return rows.filter((row) => row.includes(`task-${workflow.slice(0, 8)}`)).map((row) => row.split("\t")[2].trim());
     };
     await text(view).toContain("The log verifies");
     await expectAccessible(page);
@@ -48,6 +48,23 @@ describeInBrowser("the console's Log", () => {
     await follow("Show it");
     await text(page.getByRole("complementary")).toContain("The log was altered here");
     await expectAccessible(page);
+  });
+
+  test("erased content leaves a page that is open, and a user's own projection shows its failure", async () => {
+    const user = newUser();
+    await user.ok("island", "add", "pool", "--units", "1");
+    await user.ok("run", "--name", "job", "--", "echo", "canary");
+    const fold = 'export default { version: 1, initial: 0, evolve() { throw new Error("No good"); } };';
+    const server = await serve(user, "--projection", user.write("mine.mjs", fold));
+    const { text, region } = await visitConsole(`${server.url}/log`);
+    await text(region("Your projections")).toMatch(/mine.*failed.*No good/s);
+    await text(region("Latest first")).toContain("canary");
+
+    const [{ task }] = await user.json("tasks");
+    await user.ok("erase", task);
+
+    await text(region("Latest first").getByRole("row", { name: "TaskSubmitted" })).toContain("erased");
+    expect(JSON.stringify(await server.json("/api/log"))).not.toContain("canary");
   });
 
   test("a forged record is shown as text", async () => {

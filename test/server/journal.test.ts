@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { orThrow } from "@tenure/log";
-import { history, journal } from "@tenure/queries";
+import { history, JournalTail, journal } from "@tenure/queries";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { processOn } from "./in-process.fixture.ts";
 
-async function pagesOf(context, query, at) {
+async function pagesOf(context, query, tail) {
   const entries = [];
   for (let before = query.before; before !== null; ) {
-    const page = await journal(context, { ...query, before }, at);
+    const page = await journal(context, { ...query, before }, undefined, tail);
     entries.push(...page.entries);
     before = page.next && Number(page.next);
   }
@@ -20,6 +20,8 @@ test("the log's pages, across snapshots and inside appends, add up to its histor
   await Promise.all(Array.from({ length: 150 }, (_, n) => write(n % 7 === 0 ? "Needle" : "hay")));
   const all = [];
   for await (const entry of history(context)) all.unshift(entry);
+  const whole = await new JournalTail(context.log).read();
+  const tail = { ...whole, checks: whole.checks.slice(-40), from: whole.checks.at(-40).records[0].position - 1 };
   const position = fc.integer({ min: 1, max: all.length });
   const queries = fc.record({
     limit: fc.integer({ min: 90, max: 200 }),
@@ -35,6 +37,7 @@ test("the log's pages, across snapshots and inside appends, add up to its histor
           position < query.before && stream.startsWith(query.stream) && (!query.search || data.name === "Needle"),
       );
       expect(await pagesOf(context, query)).toEqual(wanted);
+      expect(await pagesOf(context, query, tail)).toEqual(wanted);
     }),
     { numRuns: 12, examples: [[{ limit: 101, before: all.length + 1, stream: "task-", search: "" }]] },
   );

@@ -1,13 +1,6 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, describe, onTestFinished } from "vitest";
-
-const executablePath =
-  process.env.TENURE_TEST_CHROMIUM ||
-  ["chromium", "google-chrome"]
-    .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)))
-    .find((path) => existsSync(path));
+import { executablePath, launchChromium } from "./chromium.ts";
 
 let browser: Promise<Browser> | undefined;
 
@@ -32,7 +25,7 @@ export interface Visit {
 
 /** Opens `url` in a fresh profile, which is closed when the test ends. */
 export async function visit(url: string, options: BrowserContextOptions = {}): Promise<Visit> {
-  browser ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  browser ??= launchChromium();
   const context = await (await browser).newContext(options);
   onTestFinished(() => context.close());
   const page = await context.newPage();

@@ -1,6 +1,4 @@
 import type { Position } from "@tenure/contracts";
-import type { View } from "@tenure/log";
-import { journalProjection } from "@tenure/projections";
 import type { ProjectionName } from "@tenure/queries";
 import type { Reader } from "./reader.ts";
 import type { Served } from "./route.ts";
@@ -19,13 +17,8 @@ async function pursueRuns(context: Served): Promise<Position> {
   return position;
 }
 
-export function catchUpFor({ log }: Served, reader: Reader, name: ProjectionName): CatchUp {
-  let journal: View | undefined;
-  async function pursueLog(): Promise<Position> {
-    journal ??= await log.snapshot(journalProjection);
-    await journal.catchUp();
-    journal.save();
-    return journal.position;
-  }
-  return { fleet: () => reader.read(pursueFleet), runs: () => reader.read(pursueRuns), log: pursueLog }[name];
+export function catchUpFor({ tail }: Served, reader: Reader, name: ProjectionName): CatchUp {
+  return { fleet: () => reader.read(pursueFleet), runs: () => reader.read(pursueRuns), log: () => tail.catchUp() }[
+    name
+  ];
 }

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { isAbsolute } from "node:path";
 import { TenureError } from "@tenure/contracts";
 import type { OwnFold, ProjectionName } from "@tenure/queries";
-import { OwnProjection, RunDigests } from "@tenure/queries";
+import { JournalTail, OwnProjection, RunDigests } from "@tenure/queries";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { type Access, admit, checkAccess } from "./access.ts";
 import { addApi } from "./api.ts";
@@ -102,14 +102,20 @@ async function listen(app: FastifyInstance, { host, port }: ServerOptions): Prom
 
 /** Follows the log and answers questions about it. It never writes to the store, so any number of copies may run. */
 export async function startServer(
-  runtime: Omit<Served, "digests" | "verifier" | "own">,
+  runtime: Omit<Served, "digests" | "verifier" | "tail" | "own">,
   options: ServerOptions,
 ): Promise<Server> {
   checkAccess(options);
   // Every query and stream in hand listens for the end.
   setMaxListeners(0, runtime.log.closed);
   const own = (options.folds ?? []).map((fold) => new OwnProjection(runtime, fold));
-  const context = { ...runtime, own, digests: new RunDigests(), verifier: new Verifier(runtime) };
+  const context = {
+    ...runtime,
+    own,
+    digests: new RunDigests(),
+    verifier: new Verifier(runtime),
+    tail: new JournalTail(runtime.log),
+  };
   const timing = { ...TIMING, ...options.timing };
   const reader = new Reader(context, timing.timeoutMs);
   const followers = [

@@ -10,6 +10,7 @@ export * from "./gpus/probe.ts";
 export * from "./log/head.ts";
 export * from "./log/history.ts";
 export * from "./log/journal.ts";
+export * from "./log/journal-tail.ts";
 export * from "./log/keys.ts";
 export * from "./log/own-projection.ts";
 export * from "./log/projections.ts";

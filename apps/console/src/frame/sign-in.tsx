@@ -32,19 +32,21 @@ export function SignIn({ error, tokenChanged }: Failure): ReactNode {
   const [problem, submit, isPending] = useActionState(signIn, undefined);
   return (
     <main className="sign-in">
-      <form className="card padded" action={submit}>
-        <Heading title="Sign in to Tenure" />
-        {problem ? <Notice tone="bad" text={problem} /> : tokenChanged && <Notice tone="warn" text={error} />}
-        <label htmlFor="token">Token</label>
-        {/* biome-ignore lint/a11y/noAutofocus: it is the page's only field. */}
-        <input id="token" name="token" type="password" autoComplete="current-password" required autoFocus />
-        <button type="submit" className="primary" disabled={isPending}>
-          Sign in
-        </button>
-        <p className="quiet">
-          <Sentence text="Ask whoever runs `tenure serve` for its token." />
-        </p>
-      </form>
+      <div className="card">
+        <form className="padded" action={submit}>
+          <Heading title="Sign in to Tenure" />
+          {problem ? <Notice tone="bad" text={problem} /> : tokenChanged && <Notice tone="warn" text={error} />}
+          <label htmlFor="token">Token</label>
+          {/* biome-ignore lint/a11y/noAutofocus: it is the page's only field. */}
+          <input id="token" name="token" type="password" autoComplete="current-password" required autoFocus />
+          <button type="submit" className="primary" disabled={isPending}>
+            Sign in
+          </button>
+          <p className="quiet">
+            <Sentence text="Ask whoever runs `tenure serve` for its token." />
+          </p>
+        </form>
+      </div>
     </main>
   );
 }

@@ -12,6 +12,7 @@ import {
   ChoiceFilter,
   Drawer,
   Empty,
+  Erased,
   Heading,
   Notice,
   TextFilter,
@@ -19,18 +20,16 @@ import {
 } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { ShowRecord, shortStream } from "./altered.tsx";
+import { Projections } from "./projections.tsx";
 import { Verification } from "./verification.tsx";
 
 type Page = Answers["/api/log"];
 type Entry = Page["entries"][number];
 
-const KINDS = ["island", "task", "run", "host", "output", "trust"];
+const KINDS = ["island", "task", "run", "host", "output", "job", "policy", "trust"];
 const LATEST = { before: undefined, event: undefined } as const;
 const PREVIEW_CHARACTERS = 200;
 const MOST_SHOWN_CHARACTERS = 200_000;
-
-const textOf = ({ data, problem }: Entry, indent?: number): string =>
-  problem ? String(data) : JSON.stringify(data, null, indent);
 
 function Verdict({ position, problem }: Entry): ReactNode {
   if (!problem) {
@@ -70,15 +69,19 @@ const COLUMNS: readonly Column<Entry>[] = [
       </Link>
     ),
   },
-  { title: "Time", cell: ({ time }) => <time className="quiet">{dayAndTime(time)}</time> },
-  { title: "Stream", cell: ({ stream }) => <span className="cut">{shortStream(stream)}</span> },
   { title: "Event", cell: ({ type }) => <b className="cut">{type}</b> },
-  { title: "Signed by", cell: ({ user }) => user },
   { title: "Check", cell: (entry) => <Verdict {...entry} /> },
+  { title: "Stream", cell: ({ stream }) => <span className="cut">{shortStream(stream)}</span> },
+  { title: "Time", cell: ({ time }) => <time className="quiet">{dayAndTime(time)}</time> },
+  { title: "Signed by", cell: ({ user }) => user },
   {
     title: "Data",
     kind: "wide",
-    cell: (entry) => <code className="quiet">{textOf(entry).slice(0, PREVIEW_CHARACTERS)}</code>,
+    cell: ({ data, erased }) => (
+      <>
+        {erased && <Erased />} <code className="quiet">{String(data)}</code>
+      </>
+    ),
   },
 ];
 
@@ -88,7 +91,7 @@ function EntryDrawer({ position }: { readonly position: string }): ReactNode {
   function details({ entries: [entry] }: Page): ReactNode {
     if (entry?.position !== position)
       return <Empty title="No record at this position" advice="It may be later than the time on show." />;
-    const text = textOf(entry, 2);
+    const text = entry.problem ? String(entry.data) : JSON.stringify(entry.data, null, 2);
     return (
       <div className="padded">
         <Problem {...entry} />
@@ -114,6 +117,7 @@ function EntryDrawer({ position }: { readonly position: string }): ReactNode {
             )}
           </dd>
         </dl>
+        {entry.erased && <Erased />}
         <Verbatim label="Data" text={text.slice(0, MOST_SHOWN_CHARACTERS)} />
         {text.length > MOST_SHOWN_CHARACTERS && (
           <small>
@@ -165,7 +169,7 @@ function Entries({ entries, next }: Page): ReactNode {
 
 export function LogView(): ReactNode {
   const { stream, search, verdict, before, event } = useAddress().params;
-  const page = useQuery("/api/log", { stream, search, verdict, before });
+  const page = useQuery("/api/log", { stream, search, verdict, before, preview: PREVIEW_CHARACTERS });
   const filters = (
     <>
       <TextFilter name="search" label="Event, user or data" resets={LATEST} />
@@ -177,6 +181,7 @@ export function LogView(): ReactNode {
     <>
       <Heading title="Log" />
       <Verification />
+      <Projections />
       <div className="beside">
         <Card title="Latest first" tools={filters}>
           <Answer to={page}>{(answer) => <Entries {...answer} />}</Answer>

@@ -1,8 +1,21 @@
+import { within } from "@tenure/host";
 import { JournalPage } from "@tenure/projections";
-import { Head, head, journal } from "@tenure/queries";
+import { Head, head, journal, type Tail } from "@tenure/queries";
 import * as t from "io-ts";
 import { DatedReport } from "../audit.ts";
-import { choice, count, pageSize, route, text } from "../route.ts";
+import { HttpError } from "../failures.ts";
+import { choice, count, pageSize, route, type Served, text } from "../route.ts";
+
+/** How long a request waits for the first fold of a long log. */
+const TIMEOUT_MS = 5000;
+
+async function tailOf({ tail, verifier, clock, state }: Served): Promise<Tail | undefined> {
+  const read = await within(clock, TIMEOUT_MS, tail.read());
+  if (!read)
+    throw new HttpError(503, `The log has been read up to ${tail.position} of ${state.position}. Ask again soon.`);
+  // An altered record is shown as the store has it, and not as it was first read.
+  return verifier.altered.length === 0 ? read : undefined;
+}
 
 export const LOG_ROUTES = {
   "/api/head": route({
@@ -20,10 +33,12 @@ export const LOG_ROUTES = {
       stream: text("Only streams whose names start with this."),
       search: text("Only records whose stream, type, user or data holds this, in any letter case."),
       verdict: choice("Only records that readers accept, or skip.", ["accepted", "skipped"]),
+      preview: count("Give each record's data as text, cut to this many characters."),
     },
     answer: JournalPage,
     async ask(context, { at, ...query }) {
-      const page = await journal(context, { ...query, audited: context.verifier.verdictOn }, at);
+      const tail = at || query.stream ? undefined : await tailOf(context);
+      const page = await journal(context, { ...query, audited: context.verifier.verdictOn }, at, tail);
       for (const entry of page.entries) if (entry.problem) context.verifier.suspect(entry);
       return page;
     },

@@ -11,6 +11,8 @@ export const journalProjection: Projection = { ...wholeLog, snapshotEvery: 1024 
 export const JournalEntry = struct(HistoryEntry.props, {
   /** `cause` is the position of the altered record that it fails by, which may be its own. */
   problem: struct({ code: t.string, message: t.string }, { cause: t.string }),
+  /** Some of its data has been erased. */
+  erased: t.literal(true),
 });
 export type JournalEntry = t.TypeOf<typeof JournalEntry>;
 
@@ -31,6 +33,8 @@ export interface JournalQuery {
   /** Part of the type, the user or the data, in any letter case. */
   readonly search?: string | undefined;
   readonly verdict?: AppendCheck["kind"] | undefined;
+  /** Gives each entry's data as text, cut to this length. */
+  readonly preview?: number | undefined;
   /** An audit's verdicts. They outrank a fold's, which differ by the snapshot that it started from. */
   readonly audited?: ((stream: string, position: Position) => Verdict | undefined) | undefined;
 }
@@ -39,10 +43,15 @@ function entriesOf(check: AppendCheck, { audited }: JournalQuery): JournalEntry[
   return check.records.map(({ position, stream, revision, type, recordedAt, text }, index) => {
     const problem = audited?.(stream, position) ?? (check.kind === "skipped" ? check.problem : undefined);
     const event = check.kind === "accepted" && check.events[index];
-    if (event && !problem) return historyEntryOf(event);
+    if (event && !problem) return { ...historyEntryOf(event), ...(event.content === "erased" && { erased: true }) };
     const time = new Date(recordedAt).toISOString();
     return { position: String(position), stream, revision, type, time, author: "", user: "", data: text, problem };
   });
+}
+
+export function previewOf(entry: JournalEntry, { preview }: JournalQuery): JournalEntry {
+  if (preview === undefined) return entry;
+  return { ...entry, data: (entry.problem ? String(entry.data) : JSON.stringify(entry.data)).slice(0, preview) };
 }
 
 export function matching(check: AppendCheck, query: JournalQuery): JournalEntry[] {

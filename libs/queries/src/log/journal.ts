@@ -1,5 +1,6 @@
 import type { Moment } from "@tenure/contracts";
-import { categoryOf, type Position, type Projection } from "@tenure/contracts";
+import { categoryOf, idOf, type Position, type Projection, streamProjection } from "@tenure/contracts";
+import { runAggregate } from "@tenure/evals/runs";
 import { OUTAGE_PAUSE_MS, StoreError } from "@tenure/log";
 import type { JournalQuery } from "@tenure/projections";
 import {
@@ -10,9 +11,13 @@ import {
   type JournalPage,
   journalProjection,
   matching,
+  previewOf,
 } from "@tenure/projections";
+import { taskAggregate } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt, wholly } from "../fleet/at.ts";
+import { RunReader } from "../runs/stream.ts";
+import type { Tail } from "./journal-tail.ts";
 
 /** A search that has read this much reports how far it came, and can be asked to go on. */
 const MOST_RECORDS_SEARCHED = 10_000;
@@ -25,41 +30,64 @@ export function projectionFor(stream = ""): Projection {
 }
 
 /** The first entries, as many as fit a page. */
-function fitting(entries: readonly JournalEntry[], limit: number): JournalEntry[] {
+function fitting(entries: readonly JournalEntry[]): JournalEntry[] {
   let characters = 0;
-  return entries.slice(0, limit).filter(({ data }) => {
+  return entries.filter(({ data }) => {
     const hasRoom = characters < MOST_PAGE_CHARACTERS;
     if (hasRoom) characters += JSON.stringify(data ?? null).length;
     return hasRoom;
   });
 }
 
-/** One page of the log, latest first. Checks come only from folding forwards, so it goes back a snapshot at a time. */
-export async function journal(context: ReadContext, query: JournalQuery, at?: Moment): Promise<JournalPage> {
-  const projection = projectionFor(query.stream);
-  await fleetAt(context, at);
+const isWholeId = (stream: string, { category }: { readonly category: string }): boolean =>
+  categoryOf(stream) === category && /^[\da-f-]{36}$/.test(idOf(stream));
+
+/** Where a page's records are read, and the position at which the search for them starts. */
+async function sourceOf(context: ReadContext, stream: string, at: Moment | undefined): Promise<[Projection, Position]> {
+  if (isWholeId(stream, runAggregate))
+    return [journalProjection, (await RunReader.read(context, idOf(stream), at)).view.position];
+  const projection = isWholeId(stream, taskAggregate)
+    ? streamProjection(taskAggregate, idOf(stream))
+    : projectionFor(stream);
   const latest = await context.log.view(projection, at);
   latest.save();
-  const { before = latest.position + 1, limit } = query;
+  return [projection, latest.position];
+}
+
+/**
+ * One page of the log, latest first. Checks come only from folding forwards, so it goes back a snapshot at a time.
+ * With `tail`, which is of the present, it starts there.
+ */
+export async function journal(
+  context: ReadContext,
+  query: JournalQuery,
+  at?: Moment,
+  tail?: Tail,
+): Promise<JournalPage> {
+  const { position } = await fleetAt(context, at);
+  const { stream = "", limit } = query;
+  const [projection, end] = tail ? [journalProjection, tail.through] : await sourceOf(context, stream, at);
   const found: JournalEntry[] = [];
-  let [through, searched] = [Math.min(before - 1, latest.position), 0];
+  let [through, searched] = [Math.min((query.before ?? Number.POSITIVE_INFINITY) - 1, end), 0];
   while (through > 0 && found.length <= limit && searched < MOST_RECORDS_SEARCHED) {
-    const view = await context.log.snapshot(projection, { position: through - 1 });
-    const from = view.position;
+    const view =
+      tail && through > tail.from ? undefined : await context.log.snapshot(projection, { position: through - 1 });
+    const from = view?.position ?? tail?.from ?? 0;
     const stretch: JournalEntry[] = [];
     // It reads on past `through`, because a page may end inside an append, whose check comes with its last record.
-    for await (const check of view.advance({ position: latest.position })) {
+    for await (const check of view?.advance({ position: end }) ?? tail?.checks ?? []) {
       if ((check.records[0]?.position ?? 0) > through) break;
       searched += check.records.length;
       stretch.push(...matching(check, query).filter(({ position }) => +position > from && +position <= through));
       if (stretch.length > 2 * limit + 2) stretch.splice(0, stretch.length - limit - 1);
     }
     found.push(...stretch.reverse());
-    through = from;
+    const isAtStart = isWholeId(stream, runAggregate) && found.at(-1)?.revision === 0;
+    through = isAtStart ? 0 : from;
   }
-  const entries = fitting(found, limit);
+  const entries = fitting(found.slice(0, limit).map((entry) => previewOf(entry, query)));
   const next = entries.length < found.length ? entries.at(-1)?.position : through > 0 && String(through + 1);
-  return { position: String(latest.position), entries, next: next || null };
+  return { position: String(Math.max(position, end)), entries, next: next || null };
 }
 
 interface Stretch {
