@@ -110,7 +110,7 @@ export async function startOllama({
   models = { m: modelSaying(EIGHTEEN) },
   opening,
   env,
-}: OllamaOptions = {}): Promise<RealServer> {
+}: OllamaOptions = {}): Promise<RealServer & { folder: string }> {
   const server = await launch((folder, port) => ({
     command: ["ollama", "serve"],
     env: { OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_MODELS: join(folder, "models"), OLLAMA_NO_CLOUD: "1", ...env },

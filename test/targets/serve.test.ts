@@ -1,10 +1,10 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
 import { connect, createServer } from "node:net";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { pipeline } from "node:stream";
-import { offerKey, onLoopback, openRelay, probeReady, whyExposed, withServerKey } from "@tenure/targets";
+import { offerKey, openRelay, probeReady, serverCommand, whyExposed, withServerKey } from "@tenure/targets";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { listening, open, serve, tempFolder } from "./targets.fixture.ts";
 
@@ -24,10 +24,26 @@ it.each([
   ["sh|-c|vllm serve m --port 1 >log", "sh|-c|vllm serve m --host 127.0.0.1 --port 1 >log"],
   ["vllm|serve|m|--host|{{host}}", "vllm|serve|m|--host|127.0.0.1"],
   ["docker|run|image|vllm|serve|m", "docker|run|image|vllm|serve|m"],
+  ["sglang|serve|--api-key|mine", "sglang|serve|--api-key|mine"],
+  ["sh|-c|ollama serve & ollama pull m; wait", "sh|-c|ollama serve & ollama pull m; wait"],
   ["llama-server|--port|1", "llama-server|--port|1"],
 ])("runs %s as %s", (typed, run) => {
-  expect(onLoopback(typed.split("|")).join("|")).toBe(run);
+  expect(serverCommand(served({ serve: { command: typed.split("|") } })).join("|")).toBe(run);
 });
+
+it.each([[["./sglang", "serve", "--port", "1"]], [["sh", "-c", "./sglang serve --port 1 | cat"]]])(
+  "gives SGLang its key in a private file, which it then deletes: %j",
+  (command) => {
+    const cwd = tempFolder();
+    const standIn = `#!/bin/sh\nwhile [ "$1" != --config ]; do shift; done\nls -ld "$(dirname "$2")"; echo "$2"; cat "$2"`;
+    writeFileSync(join(cwd, "sglang"), standIn, { mode: 0o755 });
+    const [program, ...args] = serverCommand(served({ serve: { command } }));
+    const env = { PATH: process.env.PATH, TENURE_SERVE_KEY: "it's: #1" };
+    const [folder, path, ...yaml] = execFileSync(program, args, { cwd, env, encoding: "utf8" }).split("\n");
+    expect([folder.slice(0, 10), extname(path), existsSync(path)]).toEqual(["drwx------", ".yaml", false]);
+    expect(yaml).toEqual(["api-key: |-", "  it's: #1", ""]);
+  },
+);
 
 it.each([
   ["every address", "00000000", 400, true],

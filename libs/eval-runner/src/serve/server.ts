@@ -7,7 +7,7 @@ import type { Guard, Output } from "@tenure/host";
 import { aborted, scoped } from "@tenure/host";
 import { knownSecrets } from "@tenure/queries";
 import { runMembers, type WorkEnd, workEndOf } from "@tenure/runner";
-import { endpointOf, onLoopback } from "@tenure/targets";
+import { endpointOf, serverCommand } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
 import type { Execution } from "../execution.ts";
 import { type EvalPorts, portsOf } from "../ports.ts";
@@ -75,7 +75,7 @@ export class Server {
     const { placement } = this;
     const isRemote = placement !== undefined && placement.host !== runtime.machine.self.host;
     const access = isRemote ? remoteAccess(runtime, this.spec, placement) : await localAccess(runtime, this.spec);
-    const command = onLoopback(withPort(this.spec.serve.command, access.port));
+    const command = withPort(serverCommand(this.spec), access.port);
     const cwd = folderOf(plan);
     let guard: Guard | undefined;
     this.lastWords = "";

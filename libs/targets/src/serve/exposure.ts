@@ -29,18 +29,3 @@ export async function whyExposed(endpoint: URL, readTables = socketTables): Prom
     "Make it listen on {{host}}, or demand the key in $TENURE_SERVE_KEY"
   );
 }
-
-const VLLM = /\bvllm serve\b|\bvllm\.entrypoints\./;
-
-/** In a container, loopback is out of the host's reach. */
-const CHOOSES_ADDRESS = /--(host|uds|config)\b|\b(docker|podman)\b/;
-
-/** Fills `{{host}}`. Unless told otherwise vLLM listens on every address, and its key guards only some of its routes. */
-export function onLoopback(command: readonly string[]): readonly string[] {
-  const line = command.join(" ");
-  const needsHost = VLLM.test(line) && !CHOOSES_ADDRESS.test(line);
-  const isScript = command.some((word) => /\s/.test(word) && VLLM.test(word));
-  const inScript = (word: string): string => word.replace(/--port[= ]/, "--host {{host}} $&");
-  const told = isScript ? command.map(inScript) : [...command, "--host", "{{host}}"];
-  return (needsHost ? told : command).map((word) => word.replaceAll("{{host}}", "127.0.0.1"));
-}

@@ -2,11 +2,15 @@ import { createHmac, createPublicKey, diffieHellman, generateKeyPairSync, random
 import type { ApiTarget } from "@tenure/evals/suite";
 import type { Environment } from "../secrets.ts";
 
-/** Tenure's own name for the key, and the names that vLLM and llama.cpp read. */
+/** Carries the key into a private network, beside whatever key the target names. */
+export const KEY_HEADER = "x-tenure-key";
+
+/** Tenure's own name for the key, the names that vLLM and llama.cpp read, and what runs the gate of a private network. */
 export const serverEnvironment = (key: string): Record<string, string> => ({
   TENURE_SERVE_KEY: key,
   VLLM_API_KEY: key,
   LLAMA_API_KEY: key,
+  TENURE_NODE: process.execPath,
 });
 
 /** For a server on this host: the key that the target names, or else a new one. */
@@ -19,7 +23,7 @@ export function withServerKey<Spec extends ApiTarget>(spec: Spec, env: Environme
   const hasOwn = spec.apiKeyEnv !== undefined && !(spec.apiKeyEnv in variables);
   // vLLM reads only this header, whichever API is called.
   const bearer = !hasOwn && { authorization: "TENURE_SERVE_BEARER" };
-  const headersEnv = { ...bearer, ...spec.headersEnv };
+  const headersEnv = { [KEY_HEADER]: "TENURE_SERVE_KEY", ...bearer, ...spec.headersEnv };
   return [
     { ...spec, apiKeyEnv: hasOwn ? spec.apiKeyEnv : "TENURE_SERVE_KEY", headersEnv },
     { ...env, ...variables, TENURE_SERVE_BEARER: `Bearer ${key}` },
