@@ -6,6 +6,7 @@ import { EIGHTEEN, hasLlamaServer, llamaCommand } from "../support/real-servers.
 import { ROOT, type User } from "../support/tenure.ts";
 import { isAlive, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
 import { expectNothingHeld, startsIn, traceOf, userWithIsland } from "./evals-serve.fixture.ts";
+import { newFleet } from "./fleet.fixture.ts";
 
 const SERVER = [process.execPath, join(ROOT, "test/support/slot-server.mjs"), "{{port}}", "2", "5"];
 
@@ -90,4 +91,27 @@ describe("replicas, on three units", () => {
     expect(new Set((await rowsOf(user)).map(({ claim }) => claim)).size).toBe(3);
     await expectNothingHeld(user);
   });
+});
+
+it("replicas run on a fleet's workers, and give way there too", async () => {
+  const fleet = await newFleet();
+  for (const name of ["gpu1", "gpu2"]) await fleet.host(name, { flags: ["--address", "localhost"] });
+  const [trainer, colleague] = [await fleet.member("trainer"), await fleet.member("colleague")];
+  trainer.write("trace.jsonl", "");
+  hold(trainer);
+  const running = trainer.start("eval", writeSuite(trainer, { rows: numbers(300), targets: [ours({ max: 2 })] }));
+  await expect.poll(() => claimsAsked(trainer).size).toBe(2);
+  await colleague.ok("run", "--", "true");
+  await expect.poll(() => claimsAsked(trainer).size).toBe(3);
+  letGo(trainer);
+  expect(await running.done).toMatchObject({ code: 0 });
+  await expectEachOnce(trainer, 300);
+
+  const ends = (await fleet.events("ReplicaChanged")).filter(({ state }) => /released|preempted/.test(state));
+  const rows = await rowsOf(trainer);
+  expect(ends.map(({ cases }) => cases)).toEqual(
+    ends.map((end) => rows.filter(({ claim }) => claim === end.claim).length),
+  );
+  expect(new Set(ends.map(({ host }) => host))).toEqual(new Set(["gpu1", "gpu2"]));
+  expect(await fleet.claims()).toEqual([]);
 });

@@ -51,12 +51,11 @@ async function callTarget(
   const request = target.kind === "recorded" ? undefined : reuse.hashOf(target, call, work.planned);
   const reused = request && (await reuse.find(request, work.planned));
   if (reused) return afterReply(now, reused);
-  const route = callee?.route(call);
-  const result = callee && (await work.ask(callee, call, route));
+  const result = callee && (await work.ask(callee, call));
   if (result === undefined || result.kind === "stopped") return undefined;
   // Further turns are no retries, so they add only their own retries.
   const attempts = Math.max(now.data.attempts, 1) + result.attempts - 1;
-  const data = Object.assign({}, now.data, { attempts, claim: route?.claim });
+  const data = Object.assign({}, now.data, { attempts, claim: work.route?.claim });
   if (result.kind === "failed") return { ...data, ...outcomeOfFailure(result.failure) };
   return afterReply({ ...now, data }, { request, reply: result.value.reply });
 }

@@ -6,12 +6,14 @@ import { type CaseStatus, caseStatusOf, isDue, revisionOf } from "@tenure/evals/
 import { answers, type Sample, type TargetSpec } from "@tenure/evals/suite";
 import type { Execution } from "../execution.ts";
 import { type CallQueue, type Dispatched, type Measured, settled, type Try } from "./dispatcher.ts";
-import type { Callee } from "./grader.ts";
+import type { Callee, Route } from "./grader.ts";
 import type { Started } from "./lockstep.ts";
 import { Window } from "./window.ts";
 
 /** One case on its way to an outcome. */
 export class CaseWork {
+  /** That of its latest call. */
+  route: Route | undefined;
   /** Whether it holds the result of a call, which a kill would lose. */
   private isInBacklog = false;
 
@@ -41,8 +43,10 @@ export class CaseWork {
   }
 
   /** A recording costs nothing, so it skips the limiter. Only an API is probed: a program may act on what it is told. */
-  async ask(callee: Callee, call: Call, route = callee.route(call)): Promise<Dispatched<Answer>> {
+  async ask(callee: Callee, call: Call): Promise<Dispatched<Answer>> {
     const { spec, queue } = callee;
+    const route = callee.route(call);
+    this.route = route;
     if (spec.kind === "recorded") return settled(await route.call(call, queue.signal)(), 1);
     const probe: Try<Answer> = (signal) => callee.route(probeOf(call)).call(probeOf(call), signal)();
     const attempt: Try<Answer> = (signal) => route.call(call, signal)();

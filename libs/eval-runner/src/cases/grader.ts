@@ -15,6 +15,8 @@ import type { CaseWork } from "./due-cases.ts";
 export interface Route extends Pick<Target, "call"> {
   /** The claim of the server that got its latest attempt. */
   claim?: string | undefined;
+  /** Counts the case for the replica that answered. */
+  countCase?: (() => void) | undefined;
   /** Whether it should start now, ahead of calls that came first. */
   isPreferred?(): boolean;
 }

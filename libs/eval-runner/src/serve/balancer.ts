@@ -5,9 +5,13 @@ import { WITHDRAWN } from "../cases/dispatcher.ts";
 import type { Route } from "../cases/grader.ts";
 import type { Endpoint } from "./server.ts";
 
+export interface CountedEndpoint extends Endpoint {
+  countCase(): void;
+}
+
 /** Spreads a target's calls over its servers that are ready. */
 export class Balancer {
-  private readonly router = new Router<Endpoint>();
+  private readonly router = new Router<CountedEndpoint>();
 
   constructor(private readonly readsPrompts: boolean) {}
 
@@ -15,7 +19,7 @@ export class Balancer {
     return this.router.size;
   }
 
-  add(endpoint: Endpoint): Backend<Endpoint> {
+  add(endpoint: CountedEndpoint): Backend<CountedEndpoint> {
     const backend = this.router.add(endpoint);
     endpoint.alive.addEventListener("abort", () => this.router.remove(backend));
     return backend;
@@ -31,11 +35,12 @@ export class Balancer {
       call: (call) => async () => {
         const backend = router.start(prompt);
         if (backend === undefined) return E.left(WITHDRAWN);
-        const { target, claim, alive, restart } = backend.server;
+        const { target, claim, alive, restart, countCase } = backend.server;
         route.claim = claim;
         const result = await target.call(call, alive)();
         const failure = E.isLeft(result) ? result.left : undefined;
         router.finish(backend, failure?.kind === "infrastructure" && failure.sign === undefined);
+        route.countCase = failure && failure.kind !== "subject" ? undefined : countCase;
         if (failure && alive.aborted) return E.left(WITHDRAWN);
         if (router.isBroken(backend)) restart(`its server fails every call: ${failure?.message}`);
         return result;

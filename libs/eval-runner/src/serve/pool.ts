@@ -8,9 +8,9 @@ import { providerOf } from "@tenure/targets";
 import type { CallQueue } from "../cases/dispatcher.ts";
 import type { Callee } from "../cases/grader.ts";
 import type { Execution } from "../execution.ts";
-import { Balancer } from "./balancer.ts";
+import { Balancer, type CountedEndpoint } from "./balancer.ts";
 import { type ReplicaEnd, ReplicaTask } from "./replica-task.ts";
-import type { Endpoint, ServedTarget } from "./server.ts";
+import type { ServedTarget } from "./server.ts";
 
 /** The cases that need a target's servers. */
 export interface Demand {
@@ -127,7 +127,7 @@ export class ReplicaPool {
       preemptible,
       isFirst: ![...this.replicas].some(hasUnits),
       onChange: () => this.wake(),
-      onReady: (endpoint, startupMs) => this.open(endpoint, startupMs),
+      onReady: (endpoint, startupMs, countCase) => this.open({ ...endpoint, countCase }, startupMs),
     });
     this.replicas.add(replica);
     replica
@@ -142,7 +142,7 @@ export class ReplicaPool {
       });
   }
 
-  private open(endpoint: Endpoint, startupMs: number): ReturnType<Balancer["add"]> {
+  private open(endpoint: CountedEndpoint, startupMs: number): ReturnType<Balancer["add"]> {
     this.startupMs = startupMs;
     const backend = this.balancer.add(endpoint);
     // At once, or its calls would be sent on to the other replicas over their limit.

@@ -1,10 +1,10 @@
-import { type Needs, type Placement, shortId } from "@tenure/contracts";
+import { type Needs, type Placement, secretsInCommand, secretValues, shortId, TenureError } from "@tenure/contracts";
 import { folderOf, labelOf } from "@tenure/evals/plan";
 import type { LiveReplica } from "@tenure/evals/replicas";
 import { changeReplica, type Replica } from "@tenure/evals/runs";
 import { scoped } from "@tenure/host";
+import { StoreError } from "@tenure/log";
 import { runStep, type StepEnd, startTask, type WorkEnd, withOutput } from "@tenure/runner";
-import { redactor } from "@tenure/targets";
 import type { Execution } from "../execution.ts";
 import { portsOf } from "../ports.ts";
 import { type Endpoint, type ServedTarget, Server } from "./server.ts";
@@ -22,7 +22,7 @@ interface ReplicaOrder {
   readonly isFirst: boolean;
   onChange(): void;
   /** Called after each start of its server, with the time that took. It gives the count of calls in flight there. */
-  onReady(endpoint: Endpoint, startupMs: number): { readonly inFlight: number };
+  onReady(endpoint: Endpoint, startupMs: number, countCase: () => void): { readonly inFlight: number };
 }
 
 export type ReplicaEnd =
@@ -39,7 +39,7 @@ function endOf(end: StepEnd, task: string): ReplicaEnd {
 export class ReplicaTask implements LiveReplica {
   state: LiveReplica["state"] = "asking";
   since: number;
-  cases = 0;
+  private cases = 0;
   /** Whether it ever got as far as starting its server. */
   hasStarted = false;
   private placement: Placement | undefined;
@@ -129,23 +129,32 @@ export class ReplicaTask implements LiveReplica {
     execution.notify(`${labelOf(spec)}: starting ${number === 1 ? "its server" : `replica ${number}`}${where}`);
     this.enter("starting");
     // The worker of a server on another host does that itself.
-    const shared =
-      options.sharesOutput && (!placement || placement.host === runtime.machine.self.host)
-        ? { redact: redactor(runtime.env).text }
-        : undefined;
+    const shared = options.sharesOutput && (!placement || placement.host === runtime.machine.self.host);
+    const secrets = [
+      ...secretValues({ ...runtime.env, ...options.variables }),
+      ...secretsInCommand(spec.serve.command),
+    ];
     const files = portsOf(runtime).outputFiles(runtime.home);
-    const end = await withOutput(runtime, this.task, { files, shared }, (output) =>
+    const end = await withOutput(runtime, this.task, { files, shared, secrets }, (output) =>
       scoped(stopped, (signal, stop) => {
         released.signal.addEventListener("abort", () => stop());
         if (this.isReleased) stop();
         return new Server(execution, spec, placement, output).run((endpoint) => this.open(endpoint), signal);
       }),
-    );
+    ).catch((error) => this.failureFrom(error));
     return released.signal.reason ?? end;
   }
 
+  /** A host that cannot start the server is no reason to give up the others. */
+  private failureFrom(error: unknown): WorkEnd {
+    const hasPeers = (this.order.spec.serve.replicas?.max ?? 1) > 1;
+    if (!hasPeers || !(error instanceof TenureError) || error instanceof StoreError) throw error;
+    return { kind: "failed", reason: error.message };
+  }
+
   private open(endpoint: Endpoint): void {
-    this.load = this.order.onReady(endpoint, this.execution.context.runtime.clock.elapsed() - this.since);
+    const startupMs = this.execution.context.runtime.clock.elapsed() - this.since;
+    this.load = this.order.onReady(endpoint, startupMs, () => this.cases++);
     endpoint.alive.addEventListener("abort", () => this.enter("starting"));
     this.enter("ready");
   }

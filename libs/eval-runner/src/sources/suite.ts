@@ -196,7 +196,10 @@ class SuiteRun {
       drive: (work) => {
         if (onCallsDone === undefined) return this.drive(work, target, callee);
         // A target's server need not wait for the scoring, but a judge's must.
-        const done = once(onCallsDone);
+        const done = once(() => {
+          work.route?.countCase?.();
+          onCallsDone();
+        });
         return this.drive(work, target, callee, callee && done).finally(done);
       },
     });

@@ -8,12 +8,18 @@ import { headersOf } from "../api/target.ts";
 import type { Environment } from "../secrets.ts";
 import { callerTls } from "./tls.ts";
 
+/** A server may take minutes to bind its port. Until then, the system could offer that port for another replica. */
+const givenPorts: number[] = [];
+const REMEMBERED_PORTS = 1000;
+
 /** A loopback port that was free a moment ago. Another process may yet take it, so be ready to try again. */
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
+  if (givenPorts.includes(port)) return freePort();
+  if (givenPorts.push(port) > REMEMBERED_PORTS) givenPorts.shift();
   return port;
 }
 
