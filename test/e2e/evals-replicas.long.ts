@@ -73,7 +73,7 @@ describe("replicas, on three units", () => {
     const running = user.start("eval", writeSuite(user, { rows: numbers(50), axes: { step: [1, 2] }, targets }));
     await expect.poll(() => claimsAsked(user).size).toBe(3);
     const started = (await user.json("tasks")).filter(({ kind, status }) => kind === "serve" && status === "Running");
-    expect(new Set(started.map(({ name }) => name))).toEqual(new Set(["ours[step=1]", "ours[step=2]"]));
+    expect(started.map(({ name }) => name)).toEqual(expect.arrayContaining(["ours[step=1]", "ours[step=2]"]));
     letGo(user);
     expect(await running.done).toMatchObject({ code: 0 });
     await expectEachOnce(user, 100);

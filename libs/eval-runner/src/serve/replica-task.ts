@@ -86,9 +86,10 @@ export class ReplicaTask implements LiveReplica {
 
   async run(): Promise<ReplicaEnd> {
     const { runtime, stream, plan, options, signal } = this.execution.context;
-    const { spec, needs, preemptible, isFirst } = this.order;
+    const { spec, needs, number, preemptible, isFirst } = this.order;
     const steps = [{ name: "serve", run: spec.serve.command, needs, ...(preemptible && { preemptible }) }];
-    const task = { kind: "serve", name: labelOf(spec), steps, cwd: folderOf(plan), parent: stream.id } as const;
+    const name = labelOf(spec) + (number > 1 ? ` #${number}` : "");
+    const task = { kind: "serve", name, steps, cwd: folderOf(plan), parent: stream.id } as const;
     const chain = await startTask(runtime, task, this.task);
 
     const stepEnd = await scoped(signal, (stop, giveUp) => {
