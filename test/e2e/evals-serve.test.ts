@@ -19,7 +19,8 @@ describe("a served target", () => {
     });
     expect(traceOf(user).filter(({ field }, index, all) => field !== all[index - 1]?.field)).toHaveLength(2);
     const keys = new Set(startsIn(user).map(({ key }) => key));
-    const log = await user.ok("history", "--json");
+    const log = (await user.ok("history", "--json")) + (await user.ok("logs", "last"));
+    expect(log).toMatch(/loading \w+, with /);
     expect([...keys].map((key) => [key.length, log.includes(key)])).toEqual(Array(2).fill([64, false]));
   });
 

@@ -14,7 +14,7 @@ const CALLS_BEFORE_DYING = 3;
 const isFirstStart = !readFileSync(REPLAY_TRACE, "utf8").includes("started");
 const trace = (entry) => appendFileSync(REPLAY_TRACE, `${JSON.stringify({ field, claim: TENURE_CLAIM, ...entry })}\n`);
 trace({ started: process.pid, key: LLAMA_API_KEY });
-console.log(`loading ${field}`);
+console.log(`loading ${field}, with ${LLAMA_API_KEY}`);
 
 if (REPLAY_FAULT === "crashes-at-start") {
   console.error("CUDA out of memory");

@@ -31,6 +31,14 @@ it.each([
   expect(serverCommand(served({ serve: { command: typed.split("|") } })).join("|")).toBe(run);
 });
 
+it.each([
+  "ollama|serve",
+  "env|OLLAMA_HOST={{host}}:{{port}}|/opt/bin/ollama|serve",
+  `sh|-c|OLLAMA_MODELS="/my models" exec ollama serve >log 2>&1\n`,
+])("runs %j in a private network", (typed) => {
+  expect(serverCommand(served({ serve: { command: typed.split("|") } })).join(" ")).toContain("unshare --net");
+});
+
 it.each([[["./sglang", "serve", "--port", "1"]], [["sh", "-c", "./sglang serve --port 1 | cat"]]])(
   "gives SGLang its key in a private file, which it then deletes: %j",
   (command) => {

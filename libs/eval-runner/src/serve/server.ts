@@ -1,12 +1,12 @@
 import { withPort } from "@tenure/claims";
-import { formatDuration, maskText, type Placement, plural } from "@tenure/contracts";
+import { formatDuration, maskText, type Placement, plural, secretValues } from "@tenure/contracts";
 import type { Target } from "@tenure/evals/calls";
 import { folderOf, labelOf } from "@tenure/evals/plan";
 import type { ApiTarget, Serve } from "@tenure/evals/suite";
 import type { Guard, Output } from "@tenure/host";
 import { aborted, scoped } from "@tenure/host";
 import { knownSecrets } from "@tenure/queries";
-import { runMembers, type WorkEnd, workEndOf } from "@tenure/runner";
+import { masking, runMembers, type WorkEnd, workEndOf } from "@tenure/runner";
 import { endpointOf, serverCommand } from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
 import type { Execution } from "../execution.ts";
@@ -85,7 +85,10 @@ export class Server {
       guard = started;
     };
     const job = { command, cwd, facts: options.variables, graceMs: STOP_GRACE_MS, ...access.job };
-    const hooks = { onStart, output: { onChunk: this.onChunk }, onRemoteOutput: this.onChunk };
+    // SGLang prints its key as it starts.
+    const secrets = [...knownSecrets(runtime), ...secretValues(access.job.env ?? {})];
+    const output = masking(secrets, { onChunk: this.onChunk, close: async () => {} });
+    const hooks = { onStart, output, onRemoteOutput: this.onChunk };
     const exiting = runMembers(runtime, { ...job, ...hooks }, placement ? [placement] : [], alive);
     exiting.then(end, end);
 
@@ -97,7 +100,7 @@ export class Server {
       else await this.offer(onReady, route, alive, end);
     } finally {
       end();
-      await exiting;
+      await exiting.finally(() => output.close());
     }
     if (typeof life === "object") return life;
     // What a dead server leaves behind may still hold the memory that the next one needs.

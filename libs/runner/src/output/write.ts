@@ -29,7 +29,7 @@ export interface TaskOutput extends Output {
   onRelayed(chunk: Uint8Array): void;
 }
 
-function masking(secrets: readonly string[], output: Output): Output {
+export function masking(secrets: readonly string[], output: Output): Output {
   const filter = new SecretFilter(secrets);
   const pass = (bytes: Uint8Array): unknown => bytes.length > 0 && output.onChunk(bytes);
   return {

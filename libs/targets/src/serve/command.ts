@@ -7,8 +7,9 @@ type Command = readonly string[];
 const VLLM = /\bvllm serve\b|\bvllm\.entrypoints\./;
 const SGLANG = /\bsglang serve\b|\bsglang\.launch_server\b/;
 
-/** Variables at most may come before it. A longer script may pull a model, for which it needs the network. */
-const ONLY_OLLAMA = /^(\S*sh -c )?((exec|env|\w+=[^\s;&|]*) +)*[^\s;&|]*ollama serve\s*$/;
+/** With variables and redirections at most. A longer script may pull a model, for which it needs the network. */
+const ONLY_OLLAMA =
+  /^(\S*sh -c )?((exec|env|\w+=("[^"]*"|'[^']*'|[^\s"';&|]*)) +)*[^\s;&|]*ollama serve( *\d?>+[& ]?[^\s;&|<>]+)*\s*$/;
 
 /** A container shares neither loopback nor files with its host. */
 const CONTAINER = /\b(docker|podman)\b/;
