@@ -3,6 +3,9 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { type Benchmark, describeFigure } from "./figures.ts";
 
 const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
+  "time-to-answer": async () => ({ benchmark: (await import("./saturate.ts")).timeToAnswer }),
+  saturate: () => import("./saturate.ts"),
+  "saturate-llama": async () => ({ benchmark: (await import("./saturate.ts")).llama }),
   throttling: () => import("./throttling.ts"),
   overload: async () => ({ benchmark: (await import("./throttling.ts")).overload }),
   evals: () => import("./evals.ts"),

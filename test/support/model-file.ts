@@ -1,6 +1,5 @@
 /** Writes GGUF version 3: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md */
 
-const WIDTH = 64;
 const ALIGNMENT = 32;
 const END_TOKEN = 2;
 const VALUE_TYPE = { uint32: 4, int32: 5, float32: 6, string: 8, array: 9 };
@@ -38,9 +37,13 @@ interface Tensor {
 }
 
 /** Each row is a multiple of the alignment, so tensors need no padding. */
-function tensor(name: string, rows: number, at: (row: number, column: number) => number): Tensor {
-  const values = Float32Array.from({ length: rows * WIDTH }, (_, i) => at(Math.floor(i / WIDTH), i % WIDTH));
-  return { name: `${name}.weight`, shape: rows === 1 ? [WIDTH] : [WIDTH, rows], data: Buffer.from(values.buffer) };
+function tensor(
+  name: string,
+  [width, rows]: readonly [number, number],
+  at: (row: number, column: number) => number,
+): Tensor {
+  const values = Float32Array.from({ length: rows * width }, (_, i) => at(Math.floor(i / width), i % width));
+  return { name: `${name}.weight`, shape: rows === 1 ? [width] : [width, rows], data: Buffer.from(values.buffer) };
 }
 
 function gguf(metadata: readonly Buffer[], tensors: readonly Tensor[]): Buffer {
@@ -57,12 +60,13 @@ function gguf(metadata: readonly Buffer[], tensors: readonly Tensor[]): Buffer {
 
 /**
  * A 300 KB Llama model that answers every prompt with `pieces`, one token each, and then stops or, if `endless`, starts
- * over. Pieces must differ, and have two characters or more. A prompt costs about one token for each character.
+ * over. Pieces must differ, and have two characters or more. A prompt costs about one token for each character. A greater
+ * `width` makes it larger and slower.
  *
  * Its one block is all zeros, so the next token depends on the last alone: an ordinary token lights dimension 0,
  * piece i lights dimension i + 1, and dimension i calls up piece i.
  */
-export function modelSaying(pieces: readonly string[], { endless = false } = {}): Buffer {
+export function modelSaying(pieces: readonly string[], { endless = false, width = 64 } = {}): Buffer {
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
   const printable = Array.from({ length: 94 }, (_, i) => String.fromCharCode(33 + i));
   const ordinary = ["<unk>", "<s>", "</s>", ...bytes, "▁", ...printable];
@@ -75,12 +79,12 @@ export function modelSaying(pieces: readonly string[], { endless = false } = {})
   };
   const sizes = {
     "llama.context_length": 4096,
-    "llama.embedding_length": WIDTH,
-    "llama.feed_forward_length": WIDTH,
+    "llama.embedding_length": width,
+    "llama.feed_forward_length": width,
     "llama.block_count": 1,
     "llama.attention.head_count": 2,
     "llama.attention.head_count_kv": 2,
-    "llama.rope.dimension_count": WIDTH / 2,
+    "llama.rope.dimension_count": width / 2,
     "tokenizer.ggml.unknown_token_id": 0,
     "tokenizer.ggml.bos_token_id": 1,
     "tokenizer.ggml.eos_token_id": END_TOKEN,
@@ -101,9 +105,9 @@ export function modelSaying(pieces: readonly string[], { endless = false } = {})
   ];
   const block = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"];
   return gguf(metadata, [
-    tensor("token_embd", tokens.length, (token, dimension) => (dimension === lit(token) ? 1 : 0)),
-    tensor("output", tokens.length, (token, dimension) => (token === calledUp(dimension) ? 5 : 0)),
-    ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => tensor(name, 1, () => 1)),
-    ...block.map((name) => tensor(`blk.0.${name}`, WIDTH, () => 0)),
+    tensor("token_embd", [width, tokens.length], (token, dimension) => (dimension === lit(token) ? 1 : 0)),
+    tensor("output", [width, tokens.length], (token, dimension) => (token === calledUp(dimension) ? 5 : 0)),
+    ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => tensor(name, [width, 1], () => 1)),
+    ...block.map((name) => tensor(`blk.0.${name}`, [width, width], () => 0)),
   ]);
 }

@@ -129,7 +129,7 @@ export class Saturation {
     if (!hasMoreCalls || pace <= this.#paceToLeap || this.#wanted === this.#mostPerServer) return;
     if (LEAP * pace < Math.min(FASTER * this.#wanted, this.#mostPerServer)) return;
     this.#paceToLeap = pace;
-    this.#leapTo(LEAP * pace);
+    this.#leapTo(LEAP * Math.min(pace, this.#wanted));
   }
 
   #leapTo(wanted: number): void {
