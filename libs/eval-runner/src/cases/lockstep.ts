@@ -91,7 +91,7 @@ export class Lockstep {
   private isTooFarAhead(place: number): boolean {
     const { earliest, execution } = this;
     const isSetByUser = execution.context.session.pacing.concurrency.global !== undefined;
-    const toFillServers = Math.min(2 * execution.cap, isSetByUser ? Infinity : Math.max(FIRST_LEAD, earliest / 2));
+    const toFillServers = Math.min(2 * execution.cap, isSetByUser ? Infinity : Math.max(FIRST_LEAD, earliest / 4));
     return place >= earliest + Math.max(toFillServers, place / 10);
   }
 

@@ -27,6 +27,8 @@ export interface ProviderLimit {
   /** Of a served target, the replicas that are ready. It is 0 once the provider's targets have all closed. */
   readonly servers: number;
   readonly inFlight: number;
+  /** Under an automatic limit, roughly how many calls the servers work on at once. */
+  readonly busy: number | undefined;
   /** Present once calls are paced. */
   readonly perSecond: number | undefined;
   readonly pausedForMs: number;
@@ -124,6 +126,7 @@ export class Provider {
       isAutomatic: this.#saturation !== undefined,
       servers: this.#servers,
       inFlight,
+      busy: this.#saturation?.busy,
       perSecond: pace && rateOf(pace) * 1000,
       pausedForMs: Math.max(0, pausedUntil - now),
     };

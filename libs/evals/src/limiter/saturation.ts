@@ -56,6 +56,7 @@ export class Saturation {
   #safe = Number.POSITIVE_INFINITY;
   /** It begins once the first few have shown how long one takes. */
   #recentAnswers: RecentSum | undefined;
+  #pace: number | undefined;
   #fastestPace = 0;
   #paceToLeap = 0;
 
@@ -79,6 +80,11 @@ export class Saturation {
 
   get limit(): number {
     return Math.min(this.#wanted, this.#safe) * this.#servers;
+  }
+
+  /** Roughly how many calls the servers work on at once, at full speed. The others only wait. */
+  get busy(): number | undefined {
+    return this.#pace && this.#pace * this.#servers;
   }
 
   /** The servers are taken to be alike, and to share the calls evenly. */
@@ -125,6 +131,7 @@ export class Saturation {
     if (!recent || !this.#idle) return;
     const idleMs = (this.#idle.msPerToken * this.#total.tokens) / this.#total.answers;
     const pace = recent.add(1 / this.#servers, elapsedMs) * Math.max(1, idleMs / recent.spanMs);
+    this.#pace = pace;
     this.#fastestPace = Math.max(this.#fastestPace, pace);
     if (!hasMoreCalls || pace <= this.#paceToLeap || this.#wanted === this.#mostPerServer) return;
     if (LEAP * pace < Math.min(FASTER * this.#wanted, this.#mostPerServer)) return;
