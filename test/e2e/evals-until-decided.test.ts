@@ -27,9 +27,14 @@ it("stops calling once the comparison is settled, says so in each report, and ca
   const [{ pairs, interval }] = run.stoppedEarly.comparisons;
   expect(Math.max(quick.requests.length, slow.requests.length)).toBeLessThanOrEqual(pairs + 16);
   expect(await user.ok("report", "last", "--format", "md")).toMatch(/Stopped early: new is worse than old/);
-  expect(await user.ok("report", "last", "--format", "junit")).not.toContain("<error");
+  const junit = await user.ok("report", "last", "--format", "junit");
+  expect(junit).not.toContain("<error");
+  expect(junit).toContain('name="stoppedEarly" value="new is worse than old');
   const gate = await summarised(user, "compare", "last", "--baseline", "old", "--fail-on-regression");
-  expect(gate).toMatchObject({ code: 1, comparisons: [{ interval, verdict: "worse", stoppedEarly: true }] });
+  expect(gate).toMatchObject({
+    code: 1,
+    comparisons: [{ interval, verdict: "worse", stoppedEarly: true, decided: { pairs } }],
+  });
 
   const finished = await summarised(user, "eval", "--resume", "last");
   expect([finished.totals.passed, finished.totals.pending, finished.stoppedEarly]).toEqual([600, 0, undefined]);

@@ -11,7 +11,7 @@ import {
 import type { Fields } from "@tenure/evals/suite";
 import { NOT_RANKED, unrankedOf, unscoredOf } from "./standing.ts";
 import type { Table } from "./tables.ts";
-import { endingsOf, grouped, percent, points, range, scoreText } from "./wording.ts";
+import { endingsOf, grouped, percent, points, range, scoreText, withinMargin } from "./wording.ts";
 
 /** One figure of a comparison, as a row of its table. */
 export interface ComparisonLine extends Omit<Change, "verdict"> {
@@ -45,9 +45,15 @@ export function comparisonLines(comparison: Comparison): ComparisonLine[] {
   return isRanked(comparison) ? lines : lines.map((line) => ({ ...line, verdict: NOT_RANKED }));
 }
 
+function decisionOf({ pairs, within }: NonNullable<Comparison["decided"]>): string {
+  const finding = within === undefined ? "that they differ" : `that they are ${withinMargin(within)} of each other`;
+  return `The first ${plural(pairs, "sample")} showed ${finding}, and gave the interval.`;
+}
+
 /** What a reader must know before trusting a comparison. */
-export const comparisonCaveats = ({ baseline, candidate, unpaired, stoppedEarly }: Comparison): string[] => [
+export const comparisonCaveats = ({ baseline, candidate, unpaired, stoppedEarly, decided }: Comparison): string[] => [
   ...(stoppedEarly ? ["The run stopped early. These intervals and tests allow for that."] : []),
+  ...(decided ? [decisionOf(decided)] : []),
   ...(unpaired > 0 ? [`Left out: ${plural(unpaired, "sample")} that only one side scored.`] : []),
   ...Object.entries({ Baseline: baseline, Candidate: candidate }).flatMap(([role, side]) => {
     const remarks = [unrankedOf(side) ?? unscoredOf(side), endingsOf(side)].flat();

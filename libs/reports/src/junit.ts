@@ -1,7 +1,7 @@
 import { type CaseRow, groupId, type Result, type Summary } from "@tenure/evals/results";
 import { type Markup, markup } from "./markup.ts";
 import { shownStatus, unrankedOf } from "./standing.ts";
-import { abridged, causeOf, endingOf, sectionsOf, titleOf, variantOf } from "./wording.ts";
+import { abridged, causeOf, endingOf, findingsOf, sectionsOf, titleOf, variantOf } from "./wording.ts";
 import type { Writer } from "./writer.ts";
 
 /** CI systems refuse a large report, so each text is abridged. */
@@ -37,9 +37,10 @@ function* unsettledCases(
   settled: ReadonlyMap<string, number>,
 ): Generator<string> {
   const notes = new Map(targets.map(({ target, note }) => [target, note]));
+  const why = stoppedEarly ? "The run stopped early, once its comparisons were decided." : "This case has not run yet.";
   for (const result of results) {
     const element = result.pending > 0 && !stoppedEarly ? "error" : "skipped";
-    const verdict = markup`<${element}${typeOf(element, "pending")} message="${notes.get(result.target) ?? "This case has not run yet."}"/>`;
+    const verdict = markup`<${element}${typeOf(element, "pending")} message="${notes.get(result.target) ?? why}"/>`;
     const missing = result.cases - (settled.get(idOf(result)) ?? 0);
     for (let number = 1; number <= missing; number++) yield testCase(result, `not run, ${number}`, 0, verdict);
   }
@@ -48,6 +49,7 @@ function* unsettledCases(
 /** The figures that JUnit has no attribute for. */
 function properties(summary: Summary): Markup[] {
   const { run, totals, results } = summary;
+  const stoppedEarly = summary.stoppedEarly && findingsOf(summary.stoppedEarly);
   const ofResults = results.flatMap((result) => {
     const { passRate, interval, meanScore, scoreInterval, cutOff, refused, macroPassRate, version } = result;
     const metrics = Object.entries(result.metrics ?? {}).map(([name, value]) => [`metrics.${name}`, value] as const);
@@ -58,7 +60,13 @@ function properties(summary: Summary): Markup[] {
     return figures.map(([name, value]) => [`${result.eval}.${variantOf(result)}.${name}`, value] as const);
   });
   return [
-    ...Object.entries({ run, status: shownStatus(summary), cutOff: totals.cutOff, refused: totals.refused }),
+    ...Object.entries({
+      run,
+      status: shownStatus(summary),
+      stoppedEarly,
+      cutOff: totals.cutOff,
+      refused: totals.refused,
+    }),
     ...ofResults,
   ]
     .filter(([, value]) => value !== undefined && value !== null)

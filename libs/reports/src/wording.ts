@@ -65,10 +65,12 @@ export function variantOf({ target, params }: Pick<Result, "target" | "params">)
 
 export const titleOf = ({ suite, run }: Summary): string => suite ?? `Run ${run}`;
 
+export const withinMargin = (margin: number): string => `within ${Number((margin * 100).toPrecision(3))} points`;
+
 export function findingsOf({ baseline, margin = 0, comparisons }: EarlyStop): string {
   const relations = {
     ...{ better: "is better than", worse: "is worse than", inconclusive: "cannot be told from" },
-    equivalent: `is within ${Number((margin * 100).toPrecision(3))} points of`,
+    equivalent: `is ${withinMargin(margin)} of`,
   };
   const findings = comparisons.map(({ target, verdict, interval, pairs }) => {
     const evidence = `${interval.map(points).join(" to ")} points, on ${plural(pairs, "sample")}`;

@@ -1,4 +1,4 @@
-import { Count, oneOf, struct } from "@tenure/contracts";
+import { Amount, Count, oneOf, struct } from "@tenure/contracts";
 import * as t from "io-ts";
 import { Fields } from "../suite/index.ts";
 import { orNull } from "./score.ts";
@@ -94,6 +94,8 @@ export const Comparison = struct(
     preference: Preference,
     /** A side stopped once it was decided, so every interval and test is one that allows for that. */
     stoppedEarly: t.boolean,
+    /** The run itself decided this comparison, on that many of the pairs. `within` is the margin, if that decided it. */
+    decided: struct({ pairs: Count }, { within: Amount }),
   },
 );
 export type Comparison = t.TypeOf<typeof Comparison>;

@@ -45,7 +45,11 @@ function widenDifference<Figures extends Difference>(figures: Figures): Figures 
 }
 
 /** `decided` is the comparison that the run itself made of these two sides, if it made one. */
-export function comparisonAfterStop(comparison: Comparison, decided?: EarlyStop["comparisons"][number]): Comparison {
+export function comparisonAfterStop(
+  comparison: Comparison,
+  decided?: EarlyStop["comparisons"][number],
+  margin?: number,
+): Comparison {
   const own: Partial<Change> | undefined = decided && {
     interval: decided.interval,
     pValue: decided.pValue,
@@ -53,5 +57,7 @@ export function comparisonAfterStop(comparison: Comparison, decided?: EarlyStop[
   };
   const isOneResult = comparison.results.length === 1;
   const results = comparison.results.map((result) => ({ ...widenDifference(result), ...(isOneResult && own) }));
-  return { ...widenDifference(comparison), ...own, results, stoppedEarly: true };
+  const widened = { ...widenDifference(comparison), ...own, results, stoppedEarly: true };
+  if (decided === undefined || decided.verdict === "inconclusive") return widened;
+  return { ...widened, decided: { pairs: decided.pairs, ...(decided.verdict === "equivalent" && { within: margin }) } };
 }

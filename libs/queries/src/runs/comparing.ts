@@ -126,6 +126,7 @@ export function comparePair(pairing: Pairing, mostFlips?: number): Comparison {
   return comparisonAfterStop(
     comparison,
     stop.comparisons.find(({ target }) => isItsOwn && target === candidate.target),
+    stop.margin,
   );
 }
 
