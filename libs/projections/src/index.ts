@@ -23,6 +23,7 @@ export * from "./lookup/ids.ts";
 export * from "./lookup/keys.ts";
 export * from "./lookup/moments.ts";
 export * from "./runs/provider-limits.ts";
+export * from "./runs/replicas.ts";
 export * from "./runs/results.ts";
 export * from "./tasks/attempts.ts";
 export * from "./tasks/detail.ts";

@@ -1,62 +1,87 @@
-import { formatDuration, plural, shortId } from "@tenure/contracts";
-import type { Summary } from "@tenure/evals/results";
-import { causeOf, dollars, endingOf, NO_FIGURE, sectionsOf, variantOf } from "@tenure/reports/wording";
+import { formatDuration, plural, printable } from "@tenure/contracts";
+import { formatParams, type Summary } from "@tenure/evals/results";
+import { CASE_FLAGS } from "@tenure/evals/scoresheet";
+import { causeOf, grouped, NO_FIGURE, scoreText, sectionsOf, variantOf } from "@tenure/reports/wording";
 import type { Answers } from "@tenure/server";
-import { Fragment, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { type Changes, Link, useAddress } from "../frame/address.tsx";
-import { useQuery } from "../frame/api.ts";
-import { Answer, Badge, Card, ChoiceFilter, Drawer, Empty, TextFilter, Verbatim } from "../parts/parts.tsx";
+import { type Asked, useQuery } from "../frame/api.ts";
+import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Badge, Card, ChoiceFilter, Empty, Erased, TextFilter } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
-import { OUTCOMES, TONES } from "./progress.tsx";
+import { type Case, CaseDrawer, Outcome, progressOf } from "./case.tsx";
+import { filtersIn, showCases } from "./links.ts";
+import { OUTCOMES } from "./progress.tsx";
 
 type Page = Answers["/api/runs/{id}/cases"];
-type Case = Page["cases"][number];
 
-const FIRST = { from: undefined } as const;
-const NO_FILTERS = {
-  ...FIRST,
-  eval: undefined,
-  target: undefined,
-  sample: undefined,
-  outcome: undefined,
-  search: undefined,
-};
-const PREVIEW_CHARACTERS = 200;
-const MOST_SHOWN_CHARACTERS = 200_000;
+const GIST_CHARACTERS = 200;
+const BEFORE_MATCH_CHARACTERS = 30;
+/** The first round of a search is short, so that its first results come at once. Each later one is a little longer. */
+const SEARCH_MS = { first: 60, more: 20 };
 
-/** What makes a link go to these cases, and no others. */
-export const showCases = (filters: Changes): { set: Changes; reveal: string } => ({
-  set: { ...NO_FILTERS, ...filters },
-  reveal: "cases",
-});
+/** A search that has run out of time is asked again, and the server goes on from where it was. */
+function useCases(summary: Summary, query: Changes): Asked<Page> {
+  const key = JSON.stringify(query);
+  const [rounds, setRounds] = useState({ key, done: 0 });
+  const done = rounds.key === key ? rounds.done : 0;
+  const searchMs = query.search && SEARCH_MS.first + done * SEARCH_MS.more;
+  const page = useQuery(
+    "/api/runs/{id}/cases",
+    { id: summary.run, ...query, searchMs },
+    { onlyAfter: progressOf(summary) },
+  );
+  if (!page.isStale && page.answer?.searched) setRounds({ key, done: done + 1 });
+  return done > 0 ? { ...page, isStale: false } : page;
+}
 
-/** Changes whenever a case is settled. */
-export const progressOf = ({ totals }: Summary): string => OUTCOMES.map((name) => totals[name]).join();
-
-const COLUMNS: readonly Column<Case>[] = [
-  {
-    title: "Case",
-    cell: (row) => (
-      <Link className="row-link cut" set={{ case: row.case }}>
-        {row.eval}/{row.sample}
-        {row.trial > 0 && ` #${row.trial}`}
-      </Link>
-    ),
-  },
-  { title: "Target", cell: (row) => <span className="cut">{variantOf(row)}</span> },
-  {
-    title: "Outcome",
-    cell: (row) => (
+/** Where the search found its text, or else what went wrong, or else the response. */
+function Gist({ row, search }: { readonly row: Case; readonly search: string }): ReactNode {
+  if (row.erased) return <Erased />;
+  for (const [heading, text] of search ? sectionsOf(row, Infinity) : []) {
+    const start = text.toLowerCase().indexOf(search.toLowerCase());
+    if (start < 0) continue;
+    const [from, end] = [Math.max(0, start - BEFORE_MATCH_CHARACTERS), start + search.length];
+    return (
       <>
-        <Badge tone={TONES[row.outcome]}>{row.outcome}</Badge>{" "}
-        {endingOf(row) && <Badge tone="warn">{endingOf(row)}</Badge>}
+        {heading}: {from > 0 && "…"}
+        {printable(text.slice(from, start))}
+        <mark>{printable(text.slice(start, end))}</mark>
+        {printable(text.slice(end, end + GIST_CHARACTERS))}
       </>
-    ),
-  },
+    );
+  }
+  return printable((causeOf(row) ?? row.response ?? "").slice(0, GIST_CHARACTERS));
+}
+
+const CASE: Column<Case> = {
+  title: "Case",
+  cell: (row) => (
+    <Link className="row-link whole-name" set={{ case: row.case }}>
+      {row.eval}/{row.sample}
+      {row.trial > 0 && ` #${row.trial}`}
+    </Link>
+  ),
+};
+const SCORE: Column<Case> = {
+  title: "Score",
+  kind: "number",
+  cell: ({ aggregate }) => (aggregate === null ? NO_FIGURE : scoreText(aggregate)),
+};
+
+const columnsOf = ({ results }: Summary, search: string): Column<Case>[] => [
+  CASE,
+  { title: "Target", cell: (row) => <span className="whole-name">{variantOf(row)}</span> },
+  { title: "Outcome", cell: (row) => <Outcome {...row} /> },
+  ...(results.some(({ graded }) => graded) ? [SCORE] : []),
   {
-    title: "Response, or what went wrong",
+    title: search ? "Found in" : "Response, or what went wrong",
     kind: "wide",
-    cell: (row) => <span className="quiet">{(causeOf(row) ?? row.response)?.slice(0, PREVIEW_CHARACTERS)}</span>,
+    cell: (row) => (
+      <span className={search ? undefined : "quiet"}>
+        <Gist row={row} search={search} />
+      </span>
+    ),
   },
   {
     title: "Took",
@@ -65,101 +90,83 @@ const COLUMNS: readonly Column<Case>[] = [
   },
 ];
 
-function Rows({ cases, next }: Page): ReactNode {
-  const { params } = useAddress();
-  const isFiltered = Object.keys(NO_FILTERS).some((name) => name in params);
-  if (cases.length === 0 && !isFiltered) return <Empty title="No case is settled yet" />;
+function Rows({
+  page,
+  summary,
+  isFiltered,
+}: {
+  readonly page: Page;
+  readonly summary: Summary;
+  readonly isFiltered: boolean;
+}): ReactNode {
+  const { cases, next, total, searched } = page;
+  const { case: chosen, search = "" } = useAddress().params;
   return (
     <>
-      {cases.length === 0 ? (
-        <Empty title="No case matches" />
-      ) : (
-        <Table columns={COLUMNS} rows={cases} keyOf={(row) => String(row.case)} chosen={params.case} />
+      {searched && (
+        <p className="padded quiet" role="status">
+          Still searching: {grouped(searched.cases)} of {plural(searched.of, "case")} so far.
+        </p>
       )}
-      {(isFiltered || next !== null) && (
-        <footer>
-          {isFiltered && (
-            <Link className="button" {...showCases({})}>
-              All cases, from the first
-            </Link>
-          )}
-          {next !== null && (
-            <Link className="button" set={{ from: next }} reveal="cases">
-              Next
-            </Link>
-          )}
-        </footer>
+      {cases.length > 0 && (
+        <Table
+          columns={columnsOf(summary, search.trim())}
+          rows={cases}
+          keyOf={(row) => String(row.case)}
+          chosen={chosen}
+        />
       )}
+      {cases.length === 0 && !searched && <Empty title={isFiltered ? "No case matches" : "No case is settled yet"} />}
+      <Pager rows={cases.length} total={total} hasNext={next !== null && !searched} top="cases" />
+    </>
+  );
+}
+
+function Filters({ results, targets, totals }: Summary): ReactNode {
+  const { params } = useAddress();
+  const own = results.filter((result) => result.eval === (params.eval ?? result.eval));
+  const hasFlags = totals.cutOff + totals.refused + totals.reused > 0;
+  const choices = [
+    ["eval", "Eval", results.map((result) => result.eval)],
+    ["target", "Target", targets.map(({ target }) => target)],
+    ["params", "Axes", own.map((result) => formatParams(result.params))],
+    ["group", "Group", own.flatMap(({ groups = [] }) => groups.map(({ group }) => group))],
+    ["outcome", "Outcome", OUTCOMES],
+    ["flag", "Response", hasFlags ? CASE_FLAGS : []],
+  ] as const;
+  return (
+    <>
+      {params.sample && <Badge tone="accent">sample {params.sample}</Badge>}
+      <TextFilter name="search" label="Prompt, response or reason" resets={FIRST_PAGE} />
+      {choices
+        .filter(([name, , values]) => new Set(values).size > 1 || name in params)
+        .map(([name, label, values]) => (
+          <ChoiceFilter key={name} name={name} label={label} choices={values} resets={FIRST_PAGE} />
+        ))}
     </>
   );
 }
 
 export function Cases(summary: Summary): ReactNode {
-  const { from, eval: name, target, sample, outcome, search } = useAddress().params;
-  const query = { id: summary.run, from, eval: name, target, sample, outcome, search };
-  const page = useQuery("/api/runs/{id}/cases", query, { onlyAfter: progressOf(summary) });
-  const filters = (
+  const filters = filtersIn(useAddress().params);
+  const isFiltered = Object.values(filters).some(Boolean);
+  const page = useCases(summary, { ...filters, offset: useOffset(), limit: PAGE_ROWS });
+  const tools = (
     <>
-      {sample && <Badge tone="accent">sample {sample}</Badge>}
-      <TextFilter name="search" label="Prompt or response" resets={FIRST} />
-      <ChoiceFilter name="eval" label="Eval" choices={summary.results.map((result) => result.eval)} resets={FIRST} />
-      <ChoiceFilter name="target" label="Target" choices={summary.targets.map((each) => each.target)} resets={FIRST} />
-      <ChoiceFilter name="outcome" label="Outcome" choices={OUTCOMES} resets={FIRST} />
+      <Filters {...summary} />
+      {isFiltered && (
+        <Link className="button" set={showCases({}).set}>
+          Clear
+        </Link>
+      )}
     </>
   );
   return (
-    <Card title="Cases" tools={filters}>
-      <Answer to={page}>{(answer) => <Rows {...answer} />}</Answer>
-    </Card>
-  );
-}
-
-function Transcript({ row }: { readonly row: Case }): ReactNode {
-  const { key, attempts, latencyMs, usage, costUsd, finishReason, claim } = row;
-  const facts = [
-    attempts > 1 && plural(attempts, "attempt"),
-    latencyMs !== undefined && formatDuration(latencyMs),
-    usage && `${plural(usage.inputTokens ?? 0, "token")} in, ${usage.outputTokens ?? 0} out`,
-    costUsd && dollars(costUsd),
-    finishReason && `finished by ${finishReason}`,
-  ];
-  return (
-    <div className="padded">
-      <p>
-        <Badge tone={TONES[row.outcome]}>{row.outcome}</Badge> <code>{key}</code>
-      </p>
-      <small>{facts.filter(Boolean).join(" · ")}</small>
-      {sectionsOf(row, MOST_SHOWN_CHARACTERS).map(([heading, text]) => (
-        <Fragment key={heading}>
-          <h3>{heading}</h3>
-          <Verbatim label={heading} text={text} />
-        </Fragment>
-      ))}
-      {claim && (
-        <Link to="/" set={{ why: claim }}>
-          Served under claim {shortId(claim)}
-        </Link>
-      )}
+    <div className="beside" id="cases">
+      <Card title="Cases" tools={tools}>
+        <Answer to={page}>{(answer) => <Rows page={answer} summary={summary} isFiltered={isFiltered} />}</Answer>
+      </Card>
+      <CaseDrawer {...summary} />
     </div>
-  );
-}
-
-export function CaseDrawer(summary: Summary): ReactNode {
-  const chosen = useAddress().params.case;
-  const options = { onlyAfter: progressOf(summary), isWanted: chosen !== undefined };
-  const page = useQuery("/api/runs/{id}/cases", { id: summary.run, from: chosen, limit: 1 }, options);
-  if (chosen === undefined) return undefined;
-  return (
-    <Drawer title="Case" name="case">
-      <Answer to={page}>
-        {({ cases: [row] }) =>
-          row && (page.isStale || String(row.case) === chosen) ? (
-            <Transcript row={row} />
-          ) : (
-            <Empty title="It is not settled at this time" />
-          )
-        }
-      </Answer>
-    </Drawer>
   );
 }

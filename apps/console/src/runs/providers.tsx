@@ -1,82 +1,90 @@
+import { formatUnits } from "@tenure/claims";
 import { plural } from "@tenure/contracts";
 import type { Summary } from "@tenure/evals/results";
-import type { Period } from "@tenure/projections";
+import { grouped, NO_FIGURE } from "@tenure/reports/wording";
 import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
-import { useQuery, useShownTime } from "../frame/api.ts";
-import { share } from "../parts/format.ts";
-import { Card } from "../parts/parts.tsx";
-import { across, ticksOf } from "../parts/ticks.ts";
+import { Link } from "../frame/address.tsx";
+import { OBSERVE_MS, useQuery } from "../frame/api.ts";
+import { dayAndTime } from "../parts/format.ts";
+import { Badge, Card, type Tone } from "../parts/parts.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { type Series, StepCharts } from "./step-charts.tsx";
 
-type History = Answers["/api/runs/{id}/providers"][number];
+type Replica = Answers["/api/runs/{id}/replicas"][number]["replicas"][number];
 
-const MOST_TICKS = 5;
-/** So that a limit that was set at the very end, or never moved, can be seen. */
-const LEAST_TAIL_MS = 1000;
-
-/** Drawn in a box 100 wide and as high as the highest limit. */
-function Chart({ provider, points, refused, failed, period }: History & { readonly period: Period }): ReactNode {
-  const x = (time: string): string => (100 * across(period, Date.parse(time))).toFixed(2);
-  const highest = Math.max(1, ...points.map(({ limit }) => limit));
-  const [first, last] = [points[0], points.at(-1)];
-  const steps = points.map(({ time, limit }) => `H${x(time)}V${highest - limit}`).join("");
-  const refusals = points.filter((point, index) => point.refused > (points[index - 1]?.refused ?? 0));
+function limitsOf({ provider, points, refused, failed }: Answers["/api/runs/{id}/providers"][number]): Series {
+  const last = points.at(-1);
   const reading = [
     last && `limit ${last.limit}`,
     last?.perSecond && `${Number(last.perSecond.toPrecision(3))} a second`,
     plural(refused, "refusal"),
     failed > 0 && plural(failed, "other failure"),
-  ]
-    .filter(Boolean)
-    .join(", ");
+  ];
+  return {
+    name: provider,
+    reading: reading.filter(Boolean).join(", "),
+    steps: points.map(({ time, limit }) => ({ time, value: limit })),
+    ticks: points.filter((point, index) => point.refused > (points[index - 1]?.refused ?? 0)).map(({ time }) => time),
+  };
+}
+
+export function Providers(summary: Summary): ReactNode {
+  const { answer: histories = [] } = useQuery("/api/runs/{id}/providers", { id: summary.run });
+  if (histories.every(({ points }) => points.length === 0)) return undefined;
   return (
-    <figure className="provider">
-      <figcaption>
-        <b className="cut">{provider}</b> <small>{reading}</small>
-      </figcaption>
-      <small className="ends" aria-hidden="true">
-        <span>{highest}</span>
-        <span>0</span>
-      </small>
-      <svg
-        viewBox={`0 0 100 ${highest}`}
-        preserveAspectRatio="none"
-        role="img"
-        aria-label={`The limit over time, at most ${highest}`}
-      >
-        {first && <path className="area" d={`M${x(first.time)} ${highest}${steps}H100V${highest}z`} />}
-        {first && <path className="limit" d={`M${x(first.time)} ${highest - first.limit}${steps}H100`} />}
-      </svg>
-      <svg className="refusals" viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true">
-        <path d={refusals.map(({ time }) => `M${x(time)} 0v1`).join("")} />
-      </svg>
-    </figure>
+    <Card title="Providers" tools={<small>Calls allowed in flight; each tick below is a refusal</small>}>
+      <StepCharts series={histories.map(limitsOf)} summary={summary} />
+    </Card>
   );
 }
 
-export function Providers({ run, status, observed }: Summary): ReactNode {
-  const { answer: histories = [] } = useQuery("/api/runs/{id}/providers", { id: run });
-  const shown = useShownTime();
-  const times = histories.flatMap(({ points }) =>
-    [points[0], points.at(-1)].flatMap((point) => (point ? Date.parse(point.time) : [])),
-  );
-  if (times.length === 0) return undefined;
-  const latest = Math.max(...times) + LEAST_TAIL_MS;
-  const period = { from: Math.min(...times), to: status === "running" && !observed ? Math.max(latest, shown) : latest };
+const REPLICA_TONES: Record<Replica["state"], Tone> = {
+  ...{ waiting: "quiet", starting: "accent", ready: "good" },
+  ...{ released: "quiet", preempted: "warn", failed: "bad" },
+};
+
+function ReplicaBadge({ state, isLive }: Replica): ReactNode {
+  const hasDied = !isLive && (state === "waiting" || state === "starting" || state === "ready");
+  return hasDied ? <Badge tone="quiet">ended with the run</Badge> : <Badge tone={REPLICA_TONES[state]}>{state}</Badge>;
+}
+
+const REPLICA_COLUMNS: readonly Column<Replica>[] = [
+  {
+    title: "Replica",
+    cell: ({ target, replica, task }) => (
+      <Link className="row-link whole-name" to={`/tasks/${task}`}>
+        {target} #{replica}
+      </Link>
+    ),
+  },
+  { title: "State", cell: ReplicaBadge },
+  { title: "Since", cell: ({ since }) => dayAndTime(since) },
+  { title: "Host", cell: ({ host = NO_FIGURE }) => host },
+  { title: "Units", cell: ({ island, units }) => (units ? `${island}[${formatUnits(units)}]` : NO_FIGURE) },
+  { title: "Cases", kind: "number", cell: ({ cases }) => grouped(cases) },
+  {
+    title: "Note",
+    cell: ({ preemptible, reason }) => <span className="whole-name quiet">{reason ?? (preemptible && "preemptible")}</span>,
+  },
+];
+
+export function Replicas(summary: Summary): ReactNode {
+  const { answer: histories = [] } = useQuery("/api/runs/{id}/replicas", { id: summary.run }, { everyMs: OBSERVE_MS });
+  if (histories.length === 0) return undefined;
+  const series = histories.map(({ target, points, replicas }): Series => {
+    const ready = replicas.filter(({ state, isLive }) => isLive && state === "ready").length;
+    const steps = points.map((point) => ({ time: point.time, value: point.ready }));
+    return { name: target, reading: `${ready} of ${replicas.length} ready`, steps, ticks: [] };
+  });
   return (
-    <Card title="Providers" tools={<small>Calls allowed in flight; each tick below is a refusal</small>}>
-      <div className="padded providers">
-        {histories.map((history) => (
-          <Chart key={history.provider} {...history} period={period} />
-        ))}
-        <div className="scale" aria-hidden="true">
-          {ticksOf(period, MOST_TICKS).map(({ time, label }) => (
-            <small key={time} style={{ left: share(across(period, time)) }}>
-              {label}
-            </small>
-          ))}
-        </div>
-      </div>
+    <Card title="Replicas" tools={<small>Servers that are ready</small>}>
+      <StepCharts series={series} summary={summary} />
+      <Table
+        columns={REPLICA_COLUMNS}
+        rows={histories.flatMap(({ replicas }) => replicas)}
+        keyOf={({ task }) => task}
+      />
     </Card>
   );
 }

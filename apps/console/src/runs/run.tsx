@@ -1,54 +1,91 @@
-import { shortId } from "@tenure/contracts";
+import { plural, shortId } from "@tenure/contracts";
 import type { Summary } from "@tenure/evals/results";
-import { caveatsOf } from "@tenure/reports/standing";
-import { dollars, grouped, percent, titleOf } from "@tenure/reports/wording";
+import { caveatsOf, shownStatus } from "@tenure/reports/standing";
+import { dollars, findingsOf, grouped, titleOf } from "@tenure/reports/wording";
 import type { ReactNode } from "react";
-import { Link } from "../frame/address.tsx";
+import { type Changes, Link, useAddress } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
 import { Answer, Figure, Heading, Notice } from "../parts/parts.tsx";
-import { CaseDrawer, Cases } from "./cases.tsx";
+import { Cases } from "./cases.tsx";
 import { Compare } from "./compare.tsx";
-import { OUTCOMES, Progress, passRateOf, RunBadge } from "./progress.tsx";
-import { Providers } from "./providers.tsx";
+import { Groups } from "./groups.tsx";
+import { showCases, showView } from "./links.ts";
+import { doneText, OUTCOMES, Progress, RunBadge } from "./progress.tsx";
+import { Providers, Replicas } from "./providers.tsx";
 import { Scores } from "./scores.tsx";
+import { Targets } from "./targets.tsx";
 
-const Totals = ({ totals }: Summary): ReactNode => (
-  <div className="card totals">
-    <dl className="figures">
-      <Figure label="Settled">
-        {grouped(totals.cases - totals.pending)} <small>of {grouped(totals.cases)}</small>
-      </Figure>
-      <Figure label="Pass rate">{percent(passRateOf(totals))}</Figure>
-      {OUTCOMES.filter((name) => name !== "skipped" || totals.skipped > 0).map((name) => (
-        <Figure
-          key={name}
-          label={
-            <>
-              <i className={`swatch ${name}`} /> <span className="capital">{name}</span>
-            </>
-          }
-        >
-          {grouped(totals[name])}
-        </Figure>
-      ))}
-      {totals.cutOff > 0 && <Figure label="Cut off">{grouped(totals.cutOff)}</Figure>}
-      {totals.refused > 0 && <Figure label="Refused">{grouped(totals.refused)}</Figure>}
-      <Figure label="Tokens">{grouped(totals.inputTokens + totals.outputTokens)}</Figure>
-      {totals.costUsd > 0 && <Figure label="Cost">{dollars(totals.costUsd)}</Figure>}
-    </dl>
-    <Progress totals={totals} />
-  </div>
+const Overview = (summary: Summary): ReactNode => (
+  <>
+    <Targets {...summary} />
+    <div className="pair">
+      <Scores {...summary} />
+      <Providers {...summary} />
+    </div>
+    <Groups {...summary} />
+    <Replicas {...summary} />
+  </>
 );
 
-/** The badge already says that a run is going, and one whose process is gone is not. */
-function warningsOf(summary: Summary): string[] {
-  if (summary.status !== "running") return caveatsOf(summary);
-  return caveatsOf({ ...summary, status: summary.observed?.ownerGone ? "incomplete" : "complete" });
+const VIEWS = [
+  { view: undefined, title: "Scores", View: Overview },
+  { view: "compare", title: "Compare", View: Compare },
+  { view: "cases", title: "Cases", View: Cases },
+] as const;
+
+function Totals(summary: Summary): ReactNode {
+  const { totals } = summary;
+  const count = (label: ReactNode, cases: number, filter: Changes): ReactNode => (
+    <Figure key={String(Object.values(filter))} label={label}>
+      {cases === 0 ? 0 : <Link {...showCases(filter)}>{grouped(cases)}</Link>}
+    </Figure>
+  );
+  return (
+    <div className="card totals">
+      <dl className="figures">
+        <Figure label="Done">{doneText(summary)}</Figure>
+        {OUTCOMES.filter((name) => name !== "skipped" || totals.skipped > 0).map((outcome) =>
+          count(
+            <>
+              <i className={`swatch ${outcome}`} /> <span className="capital">{outcome}</span>
+            </>,
+            totals[outcome],
+            { outcome },
+          ),
+        )}
+        {totals.cutOff > 0 && count("Cut off", totals.cutOff, { flag: "cut-off" })}
+        {totals.refused > 0 && count("Refused", totals.refused, { flag: "refused" })}
+        {totals.reused > 0 && count("Reused", totals.reused, { flag: "reused" })}
+        <Figure label="Tokens">{grouped(totals.inputTokens + totals.outputTokens)}</Figure>
+        {totals.costUsd > 0 && <Figure label="Cost">{dollars(totals.costUsd)}</Figure>}
+      </dl>
+      <Progress totals={totals} />
+    </div>
+  );
+}
+
+function Notices(summary: Summary): ReactNode {
+  const { stoppedEarly, erased } = summary;
+  // The badge already says that a run is going.
+  const caveats = caveatsOf(shownStatus(summary) === "running" ? { ...summary, status: "complete" } : summary);
+  return (
+    <>
+      {caveats.map((text) => (
+        <Notice key={text} tone="warn" text={text} />
+      ))}
+      {stoppedEarly && (
+        <Notice tone="good" text={`Stopped early: ${findingsOf(stoppedEarly)}. Every interval allows for that.`} />
+      )}
+      {erased && <Notice tone="quiet" text="The text of this run was erased. Its scores and costs are kept." />}
+    </>
+  );
 }
 
 function Details(summary: Summary): ReactNode {
-  const { run, startedAt } = summary;
+  const { run, startedAt, reusedFrom = [] } = summary;
+  const { params } = useAddress();
+  const open = VIEWS.find(({ view }) => view === params.view) ?? VIEWS[0];
   return (
     <>
       <Heading title={titleOf(summary)}>
@@ -56,6 +93,12 @@ function Details(summary: Summary): ReactNode {
         <span className="quiet">
           run <code>{shortId(run)}</code>
           {startedAt && `, started on ${dayAndTime(startedAt)}`}
+          {reusedFrom.map((source) => (
+            <span key={source.run}>
+              , with {plural(source.cases, "response")} from{" "}
+              <Link to={`/runs/${source.run}`}>{shortId(source.run)}</Link>
+            </span>
+          ))}
         </span>
         <span className="links">
           <Link className="button" to={`/tasks/${run}`}>
@@ -66,19 +109,16 @@ function Details(summary: Summary): ReactNode {
           </Link>
         </span>
       </Heading>
-      {warningsOf(summary).map((text) => (
-        <Notice key={text} tone="warn" text={text} />
-      ))}
+      <Notices {...summary} />
       <Totals {...summary} />
-      <div className="pair">
-        <Scores {...summary} />
-        <Providers {...summary} />
-      </div>
-      <Compare {...summary} />
-      <div className="beside" id="cases">
-        <Cases {...summary} />
-        <CaseDrawer {...summary} />
-      </div>
+      <nav className="segments views" id="run" aria-label="Views of the run">
+        {VIEWS.map(({ view, title }) => (
+          <Link key={title} set={showView(view).set} aria-current={view === open.view}>
+            {title}
+          </Link>
+        ))}
+      </nav>
+      <open.View {...summary} />
     </>
   );
 }

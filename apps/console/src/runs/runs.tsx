@@ -1,16 +1,31 @@
 import { shortId } from "@tenure/contracts";
-import { dollars, grouped, NO_FIGURE, percent } from "@tenure/reports/wording";
-import type { Answers } from "@tenure/server";
+import { dollars, NO_FIGURE } from "@tenure/reports/wording";
 import type { ReactNode } from "react";
 import { Link } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
 import { PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Card, Empty, Heading } from "../parts/parts.tsx";
+import { Answer, Card, Empty, Erased, Heading } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
-import { Progress, passRateOf, RunBadge } from "./progress.tsx";
+import { doneText, type Listing, Progress, Rate, RunBadge } from "./progress.tsx";
 
-const COLUMNS: readonly Column<Answers["/api/runs"][number]>[] = [
+const MOST_TARGETS = 4;
+
+function TargetRates({ run }: { readonly run: Listing }): ReactNode {
+  const { byTarget } = run;
+  return (
+    <ul>
+      {byTarget.slice(0, MOST_TARGETS).map((counts) => (
+        <li key={counts.target} className="whole-name">
+          {counts.target} <Rate counts={counts} run={run} />
+        </li>
+      ))}
+      {byTarget.length > MOST_TARGETS && <li className="quiet">and {byTarget.length - MOST_TARGETS} more</li>}
+    </ul>
+  );
+}
+
+const COLUMNS: readonly Column<Listing>[] = [
   {
     title: "Run",
     cell: ({ run }) => (
@@ -19,18 +34,12 @@ const COLUMNS: readonly Column<Answers["/api/runs"][number]>[] = [
       </Link>
     ),
   },
-  { title: "Suite", cell: ({ suite }) => <b className="cut">{suite}</b> },
+  { title: "Suite", cell: ({ suite, erased }) => (erased ? <Erased /> : <b className="whole-name">{suite}</b>) },
   { title: "Status", cell: RunBadge },
   { title: "Progress", cell: Progress },
-  {
-    title: "Cases",
-    kind: "number",
-    cell: ({ totals: { cases, pending } }) =>
-      `${pending > 0 ? `${grouped(cases - pending)} of ` : ""}${grouped(cases)}`,
-  },
-  { title: "Pass rate", kind: "number", cell: ({ totals }) => percent(passRateOf(totals)) },
+  { title: "Done", kind: "number", cell: doneText },
+  { title: "Pass rates", cell: (run) => <TargetRates run={run} /> },
   { title: "Spent", kind: "number", cell: ({ spentUsd }) => (spentUsd > 0 ? dollars(spentUsd) : NO_FIGURE) },
-  { title: "Targets", kind: "wide", cell: ({ targets }) => <span className="quiet">{targets.join(", ")}</span> },
   { title: "User", cell: ({ user }) => user },
   { title: "Started", kind: "number", cell: ({ startedAt }) => dayAndTime(startedAt) },
 ];

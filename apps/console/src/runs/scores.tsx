@@ -1,10 +1,11 @@
-import type { Interval, Result, Summary } from "@tenure/evals/results";
+import { formatParams, type Interval, type Result, type Summary } from "@tenure/evals/results";
+import { unrankedOf, unscoredOf } from "@tenure/reports/standing";
 import { endingsOf, gradeOf, metricsOf, percent, range, variantOf } from "@tenure/reports/wording";
 import { Fragment, type ReactNode } from "react";
-import { Link } from "../frame/address.tsx";
+import { type Changes, Link } from "../frame/address.tsx";
 import { share } from "../parts/format.ts";
 import { Card } from "../parts/parts.tsx";
-import { showCases } from "./cases.tsx";
+import { showCases } from "./links.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
@@ -13,32 +14,62 @@ export const Whisker = ({ ends: [low, high] }: { readonly ends: Interval }): Rea
   <i className="whisker" style={{ left: share(low), width: share(high - low) }} />
 );
 
-function Remarks(result: Result): ReactNode {
-  const text = [gradeOf(result), ...metricsOf(result), ...endingsOf(result)].filter(Boolean).join(" · ");
-  return text && <small className="remarks">{text}</small>;
+export const casesOf = ({ eval: name, target, params }: Result): Changes => ({
+  eval: name,
+  target,
+  params: formatParams(params),
+});
+
+/** A result that is not ranked gets no bar, since the eye would rank it. */
+function Score({ result, summary }: { readonly result: Result; readonly summary: Summary }): ReactNode {
+  const { passRate, interval, passAtK = {}, threshold = summary.threshold } = result;
+  const unranked = unrankedOf(result, summary);
+  if (unranked) {
+    return (
+      <>
+        <span className="warn">{unranked}</span>
+        <span className="number quiet">{percent(passRate)}</span>
+      </>
+    );
+  }
+  const unscored = unscoredOf(result, summary).join(", ");
+  const chances = Object.entries(passAtK)
+    .slice(-1)
+    .map(([k, chance]) => `pass@${k} ${percent(chance)}`);
+  const remarks = [gradeOf(result), ...chances, ...metricsOf(result), ...endingsOf(result)].filter(Boolean).join(" · ");
+  return (
+    <>
+      <div className="track">
+        {passRate !== null && <i className="rate" style={{ width: share(passRate) }} />}
+        {!!threshold && <i className="threshold" style={{ left: share(threshold) }} />}
+        {interval && <Whisker ends={interval} />}
+      </div>
+      <b className="number">{percent(passRate)}</b>
+      <small className="number range">{interval ? range(interval) : "none scored"}</small>
+      {(unscored || remarks) && (
+        <small className="remarks">
+          <span className="warn">{unscored}</span>
+          {unscored && remarks && " · "}
+          {remarks}
+        </small>
+      )}
+    </>
+  );
 }
 
-export function Scores({ results, threshold }: Summary): ReactNode {
-  const key = `95% intervals${threshold === undefined ? "" : `; dashed, the threshold of ${percent(threshold)}`}`;
+export function Scores(summary: Summary): ReactNode {
+  const { results, threshold } = summary;
+  const key = `95% intervals${!threshold ? "" : `; dashed, the threshold of ${percent(threshold)}`}`;
   return (
     <Card title="Scores" tools={<small>{key}</small>}>
       <div className="scores">
         {results.map((result, index) => (
           <Fragment key={`${result.eval} ${variantOf(result)}`}>
             {result.eval !== results[index - 1]?.eval && <h3>{result.eval}</h3>}
-            <Link className="cut" title="Show these cases" {...showCases({ eval: result.eval, target: result.target })}>
+            <Link className="whole-name" title="Show these cases" {...showCases(casesOf(result))}>
               {variantOf(result)}
             </Link>
-            <div className="track">
-              {result.passRate !== null && <i className="rate" style={{ width: share(result.passRate) }} />}
-              {threshold !== undefined && (
-                <i className="threshold" style={{ left: share(result.threshold ?? threshold) }} />
-              )}
-              {result.interval && <Whisker ends={result.interval} />}
-            </div>
-            <b className="number">{percent(result.passRate)}</b>
-            <small className="number">{result.interval ? range(result.interval) : "none scored"}</small>
-            <Remarks {...result} />
+            <Score result={result} summary={summary} />
           </Fragment>
         ))}
         <div className="scale" aria-hidden="true">

@@ -1,6 +1,6 @@
 import { Comparison, isRegression, Summary } from "@tenure/evals/results";
 import { CASE_FLAGS, DIRECTIONS } from "@tenure/evals/scoresheet";
-import { ProviderHistory } from "@tenure/projections";
+import { ProviderHistory, ReplicaHistory } from "@tenure/projections";
 import {
   CasePage,
   ChangePage,
@@ -12,6 +12,7 @@ import {
   pairRuns,
   providerHistories,
   RunListing,
+  replicaHistories,
   summaryFrom,
 } from "@tenure/queries";
 import * as t from "io-ts";
@@ -43,6 +44,13 @@ export const RUN_ROUTES = {
     parameters: { id },
     answer: t.readonlyArray(ProviderHistory),
     ask: (context, { id, at }) => providerHistories(context, id, at),
+  }),
+  "/api/runs/{id}/replicas": route({
+    summary: "The servers that a run has started for each of its targets",
+    projection: "runs",
+    parameters: { id },
+    answer: t.readonlyArray(ReplicaHistory),
+    ask: (context, { id, at }) => replicaHistories(context, id, at),
   }),
   "/api/runs/{id}/cases": route({
     summary: "A page of a run's settled cases, with their prompts and responses",

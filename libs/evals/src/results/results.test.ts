@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { countCase, newTally, Summary, summaryOfTally } from "./index.ts";
+import { countCase, newTally, rankTargets, Summary, summaryOfTally } from "./index.ts";
 import { graded, rows, times } from "./rows.fixture.ts";
 
 const group = (cases, trials = 1, more = {}) => ({ eval: "e", target: "t", params: {}, cases, trials, ...more });
@@ -84,6 +84,28 @@ describe("a tally", () => {
     expect(summarise(plan, rows("1", { params: { b: 2, a: 1 } })).results).toMatchObject([
       { passed: 1 },
       { pending: 1 },
+    ]);
+  });
+});
+
+describe("a ranking", () => {
+  const ranks = (settled) => rankTargets(summarise([], settled)).map(({ target, rank }) => [target, rank]);
+  const of = (target, words, more = {}) => rows(words, { target, ...more });
+
+  it("shares a place between equals, and gives none to a target that errored on half of its cases", () => {
+    const settled = [of("broken", "1 1 e e"), of("low", "1 0 0 0"), of("a", "1 1 0 e"), of("b", "0 1 1 e")].flat();
+    expect(ranks(settled)).toEqual([
+      ["a", 1],
+      ["b", 1],
+      ["low", 3],
+      ["broken", undefined],
+    ]);
+  });
+
+  it("is not made of targets that ran different evals", () => {
+    expect(ranks([...of("a", "0"), ...of("b", "1", { eval: "easy" })])).toEqual([
+      ["a", undefined],
+      ["b", undefined],
     ]);
   });
 });

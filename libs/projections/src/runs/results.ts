@@ -1,6 +1,7 @@
 import { isAcceptedBy, type Projection, type Reducer, streamProjection } from "@tenure/contracts";
 import { completedBy, newRunTally, type RunTally, runAggregate, tallyRecords } from "@tenure/evals/runs";
 import { noteProvider, type Providers } from "./provider-limits.ts";
+import { noteReplica, type Replicas } from "./replicas.ts";
 
 const SNAPSHOT_EVERY_RECORDS = 8192;
 
@@ -8,10 +9,15 @@ const SNAPSHOT_EVERY_RECORDS = 8192;
 export interface RunResults {
   tally: RunTally;
   readonly providers: Providers;
+  readonly replicas: Replicas;
 }
 
 const reducer: Reducer<RunResults> = {
-  initial: () => ({ tally: newRunTally({ evals: [] }), providers: new Map() }),
+  initial: () => ({
+    tally: newRunTally({ evals: [] }),
+    providers: new Map(),
+    replicas: { byTarget: new Map(), casesByClaim: new Map() },
+  }),
   take(results, append) {
     if (!isAcceptedBy(runAggregate, append)) return results;
     for (const event of append.events) {
@@ -21,6 +27,7 @@ const reducer: Reducer<RunResults> = {
         tallyRecords(results.tally, whole.data.cases);
       }
       noteProvider(results.providers, event);
+      noteReplica(results.replicas, { ...event, ...whole });
     }
     return results;
   },
@@ -28,7 +35,7 @@ const reducer: Reducer<RunResults> = {
 
 export const runProjection = (id: string): Projection => ({
   ...streamProjection(runAggregate, id, SNAPSHOT_EVERY_RECORDS),
-  version: 2,
+  version: 3,
   isIndexed: true,
   reducer,
 });
