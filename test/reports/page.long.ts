@@ -55,6 +55,30 @@ describeInBrowser("the HTML report", () => {
     ]);
   });
 
+  it("keeps its filter through Back and a reload", async () => {
+    const { page } = await open(ROWS);
+    const shown = () => expect.poll(() => page.locator("output").innerText());
+    await page.getByRole("link", { name: "45 of 60" }).click();
+    await page.getByLabel("Outcome").selectOption("failed");
+    await page.getByRole("searchbox").fill("what is 5");
+    await page.goto("about:blank");
+    await page.goBack();
+    await shown().toBe("10 of 120");
+    await page.reload();
+    await shown().toBe("10 of 120");
+    expect(await page.getByRole("searchbox").inputValue()).toBe("what is 5");
+    await page.goBack();
+    await shown().toBe("60 of 120");
+    expect(await page.getByLabel("Outcome").inputValue()).toBe("");
+  });
+
+  it("draws no bar for a target that errored on most cases", async () => {
+    const broken = ["passed", "errored", "errored"].map((outcome, n) => caseRow(n, outcome, { target: "broken" }));
+    const { page } = await open([...ROWS, ...broken]);
+    expect(await page.locator("#chart").innerText()).toMatch(/broken\s+not ranked: 2 errored, 1 scored\s+100\.0%/);
+    expect(await page.locator(".bar").count()).toBe(2);
+  });
+
   it("shows a model's text, and a user's names, as text", async () => {
     const [text] = TRICKY;
     const row = caseRow(text, "failed", { eval: text, target: text, params: { [text]: text }, response: text });

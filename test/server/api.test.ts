@@ -67,6 +67,10 @@ test("the API answers as the commands do, within its OpenAPI document, and write
   expect([first.cases.length, second.next]).toEqual([15, null]);
   expect([...first.cases, ...second.cases]).toMatchObject(failed);
 
+  const worse = await ask("/api/compare/samples", "", `baseline=${run}:strong&candidate=${run}&limit=100`);
+  expect(worse.samples.map(({ candidate }) => candidate.row)).toMatchObject(failed);
+  expect(await ask("/api/runs/{id}/replicas", run)).toEqual([]);
+
   expect(await ask("/api/projections")).toMatchObject([{ name: "claims-by-user", error: null }]);
   expect(Object.values((await ask("/api/projections/{id}", "claims-by-user")).state)).toEqual([2]);
 

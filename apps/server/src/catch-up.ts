@@ -1,5 +1,6 @@
 import type { Position } from "@tenure/contracts";
 import type { ProjectionName } from "@tenure/queries";
+import { liveRuns } from "@tenure/queries";
 import type { Reader } from "./reader.ts";
 import type { Served } from "./route.ts";
 
@@ -13,7 +14,7 @@ async function pursueFleet({ state }: Served): Promise<Position> {
 
 async function pursueRuns(context: Served): Promise<Position> {
   const { position } = context.state;
-  await context.digests.ofLiveRuns(context);
+  await liveRuns(context);
   return position;
 }
 

@@ -1,6 +1,7 @@
-import { latestOf, TroubleKind, UNIT_STATES } from "@tenure/projections";
+import { countsOf } from "@tenure/evals/runs";
+import { latestOf, providerHistoriesOf, TroubleKind, UNIT_STATES } from "@tenure/projections";
 import type { ReadContext } from "@tenure/queries";
-import { status, stranded } from "@tenure/queries";
+import { liveRuns, status, stranded } from "@tenure/queries";
 import type { Follower } from "./follower.ts";
 import type { Served } from "./route.ts";
 
@@ -69,10 +70,10 @@ async function fleetMetrics(context: ReadContext): Promise<string> {
 /** Only the runs that are going, so that the number of series stays small. */
 async function runMetrics(context: Served): Promise<string> {
   const [cases, limits, refusals]: [Sample[], Sample[], Sample[]] = [[], [], []];
-  for (const { summary, providers } of await context.digests.ofLiveRuns(context)) {
-    const labels = { run: summary.run, suite: summary.suite ?? "" };
-    for (const outcome of OUTCOMES) cases.push([{ ...labels, outcome }, summary.totals[outcome]]);
-    for (const { provider, refused, points } of providers) {
+  for (const { stream, plan } of await liveRuns(context)) {
+    const [labels, counts] = [{ run: stream.id, suite: plan.name }, countsOf(stream.run)];
+    for (const outcome of OUTCOMES) cases.push([{ ...labels, outcome }, counts[outcome]]);
+    for (const { provider, refused, points } of providerHistoriesOf(stream.results.providers)) {
       limits.push(...points.slice(-1).map(({ limit }): Sample => [{ ...labels, provider }, limit]));
       refusals.push([{ ...labels, provider }, refused]);
     }

@@ -1,7 +1,7 @@
 import type { Moment } from "@tenure/contracts";
 import { TenureError } from "@tenure/contracts";
 import { parseMoment } from "@tenure/projections";
-import type { JournalTail, OwnProjection, ProjectionName, ReadContext, RunDigests } from "@tenure/queries";
+import type { JournalTail, OwnProjection, ProjectionName, ReadContext } from "@tenure/queries";
 import type { Either } from "fp-ts/lib/Either.js";
 import type * as t from "io-ts";
 import type { Verifier } from "./verifier.ts";
@@ -136,7 +136,6 @@ export function readParameters<Values>(
 export interface Served extends ReadContext {
   /** Holds the output of the jobs that the server's own user ran here. */
   readonly home: string;
-  readonly digests: RunDigests;
   readonly verifier: Verifier;
   readonly tail: JournalTail;
   /** Users' own projections. */

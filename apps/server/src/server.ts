@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { isAbsolute } from "node:path";
 import { TenureError } from "@tenure/contracts";
 import type { OwnFold, ProjectionName } from "@tenure/queries";
-import { JournalTail, OwnProjection, RunDigests } from "@tenure/queries";
+import { JournalTail, OwnProjection, RunViews } from "@tenure/queries";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { type Access, admit, checkAccess } from "./access.ts";
 import { addApi } from "./api.ts";
@@ -102,7 +102,7 @@ async function listen(app: FastifyInstance, { host, port }: ServerOptions): Prom
 
 /** Follows the log and answers questions about it. It never writes to the store, so any number of copies may run. */
 export async function startServer(
-  runtime: Omit<Served, "digests" | "verifier" | "tail" | "own">,
+  runtime: Omit<Served, "verifier" | "tail" | "own">,
   options: ServerOptions,
 ): Promise<Server> {
   checkAccess(options);
@@ -112,7 +112,7 @@ export async function startServer(
   const context = {
     ...runtime,
     own,
-    digests: new RunDigests(),
+    runViews: new RunViews(),
     verifier: new Verifier(runtime),
     tail: new JournalTail(runtime.log),
   };

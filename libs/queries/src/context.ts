@@ -42,7 +42,7 @@ export interface ReadContext extends SecretsContext {
   /** Without them, only the log keeps claims apart. */
   readonly locks?: LockAccess | undefined;
   /** Without them, each query reads a run from its snapshot. */
-  readonly digests?: KeptRuns | undefined;
+  readonly runViews?: KeptRuns | undefined;
 }
 
 /** Where a process found its store and its settings. */

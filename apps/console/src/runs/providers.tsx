@@ -16,7 +16,8 @@ type Replica = Answers["/api/runs/{id}/replicas"][number]["replicas"][number];
 function limitsOf({ provider, points, refused, failed }: Answers["/api/runs/{id}/providers"][number]): Series {
   const last = points.at(-1);
   const reading = [
-    last && `limit ${last.limit}`,
+    last && `limit ${last.limit}${last.auto ? " (auto)" : ""}`,
+    last?.servers && `over ${last.servers} servers`,
     last?.perSecond && `${Number(last.perSecond.toPrecision(3))} a second`,
     plural(refused, "refusal"),
     failed > 0 && plural(failed, "other failure"),
@@ -65,7 +66,9 @@ const REPLICA_COLUMNS: readonly Column<Replica>[] = [
   { title: "Cases", kind: "number", cell: ({ cases }) => grouped(cases) },
   {
     title: "Note",
-    cell: ({ preemptible, reason }) => <span className="whole-name quiet">{reason ?? (preemptible && "preemptible")}</span>,
+    cell: ({ preemptible, reason }) => (
+      <span className="whole-name quiet">{reason ?? (preemptible && "preemptible")}</span>
+    ),
   },
 ];
 

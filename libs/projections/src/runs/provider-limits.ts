@@ -4,7 +4,10 @@ import type { RunEvent } from "@tenure/evals/runs";
 import * as t from "io-ts";
 
 /** `refused` counts the provider's rate-limit refusals since the run began. */
-const LimitPoint = struct({ time: t.string, limit: PositiveCount, refused: Count }, { perSecond: Amount });
+const LimitPoint = struct(
+  { time: t.string, limit: PositiveCount, refused: Count },
+  { perSecond: Amount, auto: t.boolean, servers: PositiveCount },
+);
 type LimitPoint = t.TypeOf<typeof LimitPoint>;
 
 /** How one provider's limit moved during a run. `failed` counts its other failed attempts. */
@@ -44,7 +47,8 @@ export function noteProvider(providers: Providers, { type, data, recordedAt }: R
   const time = new Date(recordedAt).toISOString();
   providers.set(data.provider, series);
   if (type === "LimitChanged") {
-    addPoint(series, { time, limit: data.limit, perSecond: data.perSecond, refused: series.refused });
+    const { limit, perSecond, auto, servers } = data;
+    addPoint(series, { time, limit, perSecond, auto, servers, refused: series.refused });
   } else if (data.kind === "rate-limited") {
     series.refused += 1;
     if (series.latest) addPoint(series, { ...series.latest, time, refused: series.refused });

@@ -3,7 +3,7 @@ import { Amount, Count, Id, Strings, struct } from "@tenure/contracts";
 import { Matrix } from "@tenure/evals/plan";
 import { Observed, RunStatus } from "@tenure/evals/results";
 import { countsOf, summaryOfRun } from "@tenure/evals/runs";
-import { LISTS, tasksOn } from "@tenure/projections";
+import { LISTS, liveTasks, tasksOn } from "@tenure/projections";
 import * as t from "io-ts";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -82,4 +82,14 @@ export async function listRuns(
     if (found) listings.push(listingOf(found));
   }
   return listings;
+}
+
+/** Those whose tasks have not ended. */
+export async function liveRuns(context: ReadContext): Promise<FoundRun[]> {
+  const runs: FoundRun[] = [];
+  for (const [id, task] of liveTasks(context.state)) {
+    const found = await readRun(context, id, task);
+    if (found) runs.push(found);
+  }
+  return runs;
 }

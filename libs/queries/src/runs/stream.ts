@@ -18,7 +18,7 @@ export class RunReader {
 
   /** It leaves a snapshot for the next query. */
   static async read(context: ReadContext, id: string, at?: Moment): Promise<RunReader> {
-    if (context.digests) return new RunReader(id, await context.digests.viewOf(context, id, at));
+    if (context.runViews) return new RunReader(id, await context.runViews.viewOf(context, id, at));
     const view = await context.log.view(runProjection(id), at);
     view.save();
     return new RunReader(id, view);

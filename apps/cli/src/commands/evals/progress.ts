@@ -1,6 +1,7 @@
 import { formatDuration, plural, shortId } from "@tenure/contracts";
 import type { Progress } from "@tenure/eval-runner";
 import type { ProviderLimit } from "@tenure/evals/limiter";
+import { doneOf } from "@tenure/evals/runs";
 import { dollars, grouped } from "@tenure/reports";
 import { paint, say } from "../../shell/output.ts";
 import { oneLine } from "../../shell/table.ts";
@@ -29,11 +30,12 @@ function bar({ cases, passed, failed, pending }: Progress): string {
   ].join("");
 }
 
-function tally({ cases, pending, passed, failed, errored, spentUsd }: Progress): string {
+function tally(progress: Progress): string {
+  const { cases, passed, failed, errored, spentUsd } = progress;
   const counts = [`${grouped(passed)} passed`, `${grouped(failed)} failed`];
   if (errored > 0) counts.push(`${grouped(errored)} errored`);
   if (spentUsd > 0) counts.push(dollars(spentUsd));
-  return `${grouped(cases - pending)}/${grouped(cases)}  ${counts.join(", ")}`;
+  return `${grouped(doneOf(progress))}/${grouped(cases)}  ${counts.join(", ")}`;
 }
 
 function providerLine(

@@ -1,9 +1,7 @@
 import type { Moment } from "@tenure/contracts";
 import { KeyedMutex, type View } from "@tenure/log";
-import { liveTasks, providerHistoriesOf, runProjection } from "@tenure/projections";
+import { runProjection } from "@tenure/projections";
 import type { KeptRuns, ReadContext } from "../context.ts";
-import { summaryFrom } from "./cases.ts";
-import { readRun } from "./find.ts";
 import { RunReader } from "./stream.ts";
 
 /** A case takes 5 to 25 bytes of a view, so these bound the memory. */
@@ -20,7 +18,7 @@ interface Kept {
 }
 
 /** For a process that is asked about the same runs again and again: it reads only what is new since last time. */
-export class RunDigests implements KeptRuns {
+export class RunViews implements KeptRuns {
   /** The most recently used is last. */
   private readonly views = new Map<string, Kept>();
   private readonly turns = new KeyedMutex();
@@ -41,16 +39,6 @@ export class RunDigests implements KeptRuns {
       this.keep(key, { view, cases: run.cases, basis, savedAt: isFresh ? kept.savedAt : now });
       return view;
     });
-  }
-
-  async ofLiveRuns(context: ReadContext) {
-    const digests = [];
-    for (const [id, task] of liveTasks(context.state)) {
-      const found = await readRun(context, id, task);
-      if (found)
-        digests.push({ summary: summaryFrom(found), providers: providerHistoriesOf(found.stream.results.providers) });
-    }
-    return digests;
   }
 
   private keep(key: string, kept: Kept): void {
