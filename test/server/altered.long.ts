@@ -53,6 +53,7 @@ test("whichever record is altered, it alone is named, by every answer that rests
       .toEqual(expect.arrayContaining(wanted));
     if (!wanted.includes("run")) expect(await warnedOf(position)).not.toContain("run");
     expect(await server.json("/api/head")).toMatchObject({ altered: [{ position }] });
+    expect((await server.get("/metrics")).body).toContain("\ntenure_log_altered_records 1\n");
     restore();
   }
 

@@ -87,8 +87,11 @@ async function runMetrics(context: Served): Promise<string> {
 
 /** The figures of the projections that are ready. */
 export async function logMetrics(context: Served, ready: readonly string[]): Promise<string> {
+  const { length: altered } = context.verifier.altered;
   return [
     gauge("log_position", "The end of the log.", context.state.position),
+    // A scrape starts no audit, so 0 would say more than is known.
+    altered > 0 ? gauge("log_altered_records", "Those that an audit has found altered.", altered) : "",
     ready.includes("fleet") ? await fleetMetrics(context) : "",
     ready.includes("runs") ? await runMetrics(context) : "",
   ].join("");

@@ -78,7 +78,9 @@ function useAsked<Answer>(url: string, news: unknown, isWanted: boolean): Asked<
   const isStale = !isWanted || asked !== url || isPlaceholderData || data === undefined;
   const failure = failureReason?.message;
   const reply = failure && isPlaceholderData ? undefined : data;
-  useDoubt(isWanted ? { isBehind: isStale || isDue(data), asOf: data?.asOf, failure, altered: data?.altered } : {});
+  // The end of the log comes with every altered record, and no view rests on it.
+  const altered = url.startsWith("/api/head") ? undefined : data?.altered;
+  useDoubt(isWanted ? { isBehind: isStale || isDue(data), asOf: data?.asOf, failure, altered } : {});
   return { answer: reply?.answer, error: failure ?? reply?.refusal?.error, begins: reply?.refusal?.begins, isStale };
 }
 

@@ -22,7 +22,7 @@ type Place = Pick<StoredRecord, "position" | "stream" | "type">;
 /** Nothing but a change to the record itself gives these. */
 const CERTAIN = new Set(["bad-signature", "changed", "changed-content", "missing-content", "missing", "hidden"]);
 /** These may also follow from an earlier change. */
-const LIKELY = new Set(["malformed", "misplaced", "broken-chain", "broken-append", "repeated", "unknown-stream"]);
+const LIKELY = new Set(["malformed", "misplaced", "broken-chain", "broken-append", "repeated"]);
 /** An append fails whole, so these may come before the record at fault. */
 const OF_APPEND = new Set(["bad-signature", "malformed", "broken-append"]);
 
