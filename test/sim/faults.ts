@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { changeIsland, execute, revokeKey } from "@tenure/commands";
+import { changeIsland, changeTask, execute, revokeKey } from "@tenure/commands";
 import type { NewRecord } from "@tenure/contracts";
 import { hashOf, seal } from "@tenure/log";
-import { liveClaims } from "@tenure/projections";
+import { liveClaims, liveTasks } from "@tenure/projections";
+import { runCommand } from "@tenure/runner";
+import { cancel } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import type { Stage } from "./stage.ts";
 import { FORBIDDEN } from "./truth.ts";
@@ -66,6 +68,25 @@ function loseTheClaim(stage: Stage): void {
   atTheGate(stage, process, () => {
     unheard.add(process);
     stage.world.after(10_000, () => unheard.delete(process));
+  });
+}
+
+/** A job's turn comes, and its task is cancelled while the claim is on its way to the store. */
+function cancelAtTheTurn(stage: Stage): void {
+  const { world, truth } = stage;
+  const [host, person] = [world.chance.pick(stage.servers), world.chance.pick(stage.users)];
+  const request = { command: ["train", "500", "0"], cwd: "/work", output: "inherit", needs: { units: 2 } } as const;
+  const run = (): Process => stage.start(host, person, "run", (drivers) => runCommand(drivers, request, {}));
+  const [, , waiter] = [run(), run(), run()];
+  atTheGate(stage, waiter, () => {
+    waiter.pause(3000);
+    stage.start(host, person, "cancel", async (drivers) => {
+      const [id] =
+        liveTasks(drivers.state).find(([, { owner }]) => isDeepStrictEqual(owner?.process, waiter.ref)) ?? [];
+      const outcome = id && (await changeTask(drivers, id, cancel("changed their mind")));
+      if (outcome?.kind === "accepted" && outcome.state.status === "Cancelled" && !truth.hasClaimed(id))
+        truth.cancelled.add(id);
+    });
   });
 }
 
@@ -160,5 +181,6 @@ export const FAULTS = [
   revokeSomeClaim,
   revokeSomeClaim,
   revokeSomeKey,
+  cancelAtTheTurn,
   writeJunk,
 ];

@@ -3,6 +3,7 @@ import { streamName } from "@tenure/contracts";
 import { evolveAll } from "@tenure/log";
 import { liveClaims } from "@tenure/projections";
 import type { Drivers } from "@tenure/runner";
+import { taskAggregate } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { NEVER } from "./world/process.ts";
 
@@ -87,6 +88,37 @@ export const MUTANTS: Record<string, Mutant> = {
 
   "recovery-trusts-the-log": ({ locks }) => {
     if (locks) locks.held = async () => [];
+  },
+
+  // A job that starts before its step is recorded relies on the task as read with the claim.
+  "starts-without-looking": ({ state }) => {
+    const peek = state.peek.bind(state);
+    const lastLive = new Map();
+    state.peek = (aggregate, id) => {
+      const found = peek(aggregate, id);
+      if (aggregate !== taskAggregate) return found;
+      if (found) lastLive.set(id, found);
+      const hasClaim = liveClaims(state).some(({ claim }) => claim.task === id);
+      return hasClaim ? lastLive.get(id) : found;
+    };
+  },
+
+  // A writer may skip reading back only where the store shows that nothing else was appended in between.
+  "own-commit-is-all": ({ log: { store } }) => {
+    const { append, readAll } = store;
+    const own = new Set();
+    store.append = (stream, expected, records) => {
+      for (const { id } of records) own.add(id);
+      return append(stream, expected, records);
+    };
+    store.readAll = (query) => async () => {
+      const onlyOwn = (page) => ({
+        ...page,
+        records: page.records.filter(({ id, stream }) => own.has(id) || !stream.startsWith("task-")),
+      });
+      const page = await readAll(query)();
+      return query.atLeast > query.after ? E.map(onlyOwn)(page) : page;
+    };
   },
 
   // This one is a rule of the fold, so every process in the simulation shares it.

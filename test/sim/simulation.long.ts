@@ -23,16 +23,19 @@ test("250 seeds keep all six promises, give one true account of their past, and 
   expect(Object.keys(counts)).toEqual(expect.arrayContaining([...FAULTS, ...CONSEQUENCES]));
 }, 600_000);
 
+const BROKEN =
+  "^(Exclusive|No work without a commit|Epochs rise|Cancelled work never starts|The log is the only truth)";
+
 test.each(Object.keys(MUTANTS))(
-  "the mutant %s is caught breaking exclusion, working without a commit, or using an epoch again",
+  "the mutant %s is caught breaking a promise",
   async (mutant) => {
     const { failures } = await simulate({
       mutant,
       count: 1000,
       processes: 1,
-      stopAt: "^(Exclusive|No work without a commit|Epochs rise)",
+      stopAt: BROKEN,
     });
-    expect(failures.at(-1)?.message).toMatch(/^(Exclusive|No work without a commit|Epochs rise)/);
+    expect(failures.at(-1)?.message).toMatch(new RegExp(BROKEN));
   },
   600_000,
 );

@@ -24,6 +24,10 @@ export class Truth {
   readonly junk = new Set<number>();
   /** By task: a side effect that has taken place, and has not been undone. */
   readonly published = new Set<string>();
+  /** Tasks that were cancelled before their claim was committed, and have not been taken up again. */
+  readonly cancelled = new Set<string>();
+  /** By claim. */
+  private readonly tasks = new Map<string, string>();
   readonly uses = new Set<Use>();
   /** Every use that has ended, by the world's clock. */
   readonly work: (Use & { readonly from: number; readonly to: number })[] = [];
@@ -39,9 +43,11 @@ export class Truth {
     store: Store,
   ) {
     store.watchers.add(({ type, text, position, stream }) => {
+      if (type === "TaskOwned") this.cancelled.delete(stream.slice("task-".length));
       if (!type.startsWith("Claim") || this.junk.has(position)) return;
-      const { claim, holder, epoch, cpus } = JSON.parse(text).data;
+      const { claim, holder, epoch, cpus, task } = JSON.parse(text).data;
       if (type === "ClaimReserved") this.holders.set(claim, holder);
+      if (task) this.tasks.set(claim, task);
       if (cpus) this.cpus.set(claim, cpus);
       if (type === "ClaimCommitted" && !this.committed.has(claim)) {
         this.committed.set(claim, { epoch, mustPass: this.highestEpochs.get(stream) ?? 0 });
@@ -58,6 +64,7 @@ export class Truth {
     const use = { claim, units: names.map((name) => `${island}[${name}]`) };
     this.world.note("work begins", () => `${claim} on ${use.units}`);
     if (!this.committed.has(claim)) this.world.fail(`No work without a commit: claim ${claim} has none.`);
+    if (this.cancelled.has(this.tasks.get(claim))) this.world.fail(`Cancelled work never starts: claim ${claim} did.`);
     this.checkEpoch(claim, `island-${island}`);
     this.uses.add(use);
     const from = this.world.now;
@@ -66,6 +73,10 @@ export class Truth {
       this.work.push({ ...use, from, to: this.world.now });
       this.world.note("work ends", () => claim);
     };
+  }
+
+  hasClaimed(task: string): boolean {
+    return [...this.tasks.values()].includes(task);
   }
 
   private checkEpoch(claim: string, stream: string): void {
