@@ -20,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   audit: () => import("./audit.ts"),
   history: () => import("./history.ts"),
   handover: () => import("./handover.ts"),
+  sweep: () => import("./sweep.ts"),
   "server-calls": async () => ({ benchmark: (await import("./server.ts")).calls }),
   "server-handover": async () => ({ benchmark: (await import("./server.ts")).handover }),
   "server-evals": async () => ({ benchmark: (await import("./server.ts")).evals }),

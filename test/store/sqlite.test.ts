@@ -27,6 +27,19 @@ it.each([
   await store.close();
 });
 
+it("gives a writer what others appended before and between its own commits", async () => {
+  const path = join(temporaryFolder(), "log.db");
+  const [own, other] = await Promise.all([0, 1].map(() => orThrow(openSqliteStore(path))));
+  for (const [index, store] of [other, own, other, own, own].entries()) {
+    await orThrow(store.append(`a-${index}`, NO_STREAM, [record()]));
+  }
+  for (const after of [0, 1, 2, 3, 4]) {
+    const query = { after, prefixes: ["a-"], limit: 9 };
+    expect(await orThrow(own.readAll({ ...query, atLeast: 5 }))).toEqual(await orThrow(other.readAll(query)));
+  }
+  await Promise.all([own.close(), other.close()]);
+});
+
 it("refuses a file that is not a store, and says so", async () => {
   const folder = temporaryFolder();
   writeFileSync(join(folder, "notes.txt"), "These are my notes, and not a database at all.".repeat(9));

@@ -4,7 +4,7 @@ import { closeSync, lstatSync, openSync, readdirSync, unlinkSync } from "node:fs
 import type { Socket } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { type ProcessRef, processKey } from "@tenure/contracts";
-import { helperEnv } from "./processes/guard.ts";
+import { helperEnv } from "./processes/marks.ts";
 
 /** A death writes nothing to the log. This keeps evidence of its time on the host, for whoever finds the process gone. */
 export interface Liveness {

@@ -42,7 +42,7 @@ export interface Guard {
   readonly occupant: Occupant;
   /** Call it before `open`. Absent if the job has no cgroup. */
   confine?(confinement: Confinement): Promise<Enforced>;
-  /** Runs the command, with `env` added to the caller's environment. A missing program exits 127, as in a shell. */
+  /** Runs the command, with `env` added to the environment that the caller had when the guard started. A missing program exits 127, as in a shell. */
   open(command: readonly string[], env: Readonly<Record<string, string>>): void;
   /** Resolves when the command ends, or the guard does. Descendants may live on: only `evict` can tell. */
   readonly exit: Promise<JobExit>;

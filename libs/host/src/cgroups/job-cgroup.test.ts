@@ -20,7 +20,8 @@ describe.skipIf(!allowed)("a job's cgroup (needs a host that allows one)", () =>
     await expect.poll(output).toMatch(/^\d+\n/);
     expect(await on.look(guard.occupant)).toMatchObject({ kind: "alive" });
     expect(await on.evict(guard.occupant, 0)).toEqual({ kind: "gone" });
-    expect([isAlive(Number(output())), existsSync(guard.occupant.cgroup)]).toEqual([false, false]);
+    expect(isAlive(Number(output()))).toBe(false);
+    await expect.poll(() => existsSync(guard.occupant.cgroup)).toBe(false);
     expect(await on.look(guard.occupant)).toEqual({ kind: "gone" });
   });
 
@@ -47,7 +48,7 @@ describe.skipIf(!allowed)("a job's cgroup (needs a host that allows one)", () =>
     guard.open(["sh", "-c", "head -c 200000000 /dev/zero | tail -n 1 >/dev/null"], {});
     expect(await guard.exit).toMatchObject({ outOfMemory: true });
     await machine.evict(guard.occupant, 0);
-    expect([cpu ?? unified, memory ?? unified].filter(existsSync)).toEqual([]);
+    await expect.poll(() => [cpu ?? unified, memory ?? unified].filter(existsSync)).toEqual([]);
   });
 
   test.skipIf(process.getuid?.() !== 0 || !cgroupsOf(process.pid).devices)("opens only its own cards", async () => {

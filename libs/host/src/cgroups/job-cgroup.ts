@@ -44,7 +44,7 @@ export class JobCgroup {
   private constructor(
     private readonly job: Enclosure,
     private readonly parents: Cgroups,
-    private readonly isInScope: boolean,
+    readonly isInScope: boolean,
   ) {}
 
   /** Undefined where the host allows none. */

@@ -87,15 +87,17 @@ function appendTo(folder: string, path: string, attempt: string): Output {
     appendFileSync(timesOf(path), `${now} ${size}\n`, { mode: 0o600 });
   }
   const capped = new CappedOutput(append, () => roomIn(folder));
-  unlessFull(() => {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(reserveOf(path), randomBytes(RESERVE_BYTES), { mode: 0o600 });
-  });
+  unlessFull(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  // A job whose guard is ready starts first.
+  const reserving = setImmediate(() =>
+    unlessFull(() => writeFileSync(reserveOf(path), randomBytes(RESERVE_BYTES), { mode: 0o600 })),
+  );
   return {
     onChunk: (chunk) => isOpen && unlessFull(() => capped.write(chunk)),
     async close() {
       if (!isOpen) return;
       isOpen = false;
+      clearImmediate(reserving);
       unlessFull(() => rmSync(reserveOf(path), { force: true }));
       capped.end();
       unlessFull(() => fd !== undefined && closeSync(fd));

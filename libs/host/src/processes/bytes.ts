@@ -24,12 +24,16 @@ export function commandBytes(command: readonly string[]): string[] {
   return isTyped ? typed : command.map(bytesOf);
 }
 
-/** This process's environment with `changes`, as `NAME=value`. An undefined value removes its variable. */
-export function environmentBytes(changes: Readonly<Record<string, string | undefined>>): string[] {
-  const entries = Object.entries({ ...process.env, ...changes });
-  const lossy = originals("environ").filter((bytes) => isLossy(textOf(bytes)));
-  const named = entries.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+/** As `NAME=value`. A value that came from this process's environment gets the bytes that it had there. */
+export function variableBytes(variables: Readonly<Record<string, string | undefined>>): string[] {
+  const named = Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+  const lossy = named.some(isLossy) ? originals("environ").filter((bytes) => isLossy(textOf(bytes))) : [];
+  return named.map((text) => lossy.find((bytes) => textOf(bytes) === text) ?? bytesOf(text));
+}
+
+/** This process's environment. */
+export function environmentBytes(): string[] {
   // Node hides a variable whose name is not UTF-8.
-  const hidden = lossy.filter((bytes) => isLossy(textOf(bytes.split("=")[0] ?? "")));
-  return [...named.map((text) => lossy.find((bytes) => textOf(bytes) === text) ?? bytesOf(text)), ...hidden];
+  const hidden = originals("environ").filter((bytes) => isLossy(textOf(bytes.split("=")[0] ?? "")));
+  return [...variableBytes(process.env), ...hidden];
 }

@@ -20,6 +20,7 @@ type Survey = Census & { readonly failure?: string };
 
 /** What is in a job's cgroup is the job's. So is a traced process that has left it, as `systemd-run --scope` does. */
 function surveyCgroup(table: ProcessTable, cgroup: string, traced: Census): Survey {
+  if (!isPopulated(cgroup)) return { ...traced, doubtful: [] };
   const pids = new Set(pidsIn(cgroup));
   const inside = [...pids].flatMap((pid) => table.detailsOf(pid) ?? []);
   const members = [...inside, ...traced.members.filter(({ pid }) => !pids.has(pid))];

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Id, Occupant } from "@tenure/contracts";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { localHostId, localMachine } from "./local-machine.ts";
+import { localHostId, localMachine, localTable } from "./local-machine.ts";
+import { watchdogIdOf } from "./marks.ts";
 import { folder, isAlive, machine, run, start } from "./processes.fixture.ts";
 
 describe("a guard", () => {
@@ -25,6 +26,25 @@ describe("a guard", () => {
     await expect.poll(output).toMatch(/^\d+\n/);
     expect(await tracing.evict(guard.occupant, 0)).toEqual({ kind: "gone" });
     expect([guard.occupant.cgroup, isAlive(Number(output()))]).toEqual([undefined, false]);
+  });
+
+  test("takes over the watchdog of an earlier job, and ends if that dies", async () => {
+    const own = localMachine("here", { confines: false });
+    const watchdogs = () =>
+      localTable()
+        .since(own.self.started)
+        .filter(({ parent, markers }) => parent === process.pid && markers?.includes(watchdogIdOf(own.self)))
+        .map(({ pid }) => pid);
+    const others = watchdogs();
+    await own.evict((await start(own)).guard.occupant, 0);
+    await sleep(10);
+    const { guard, output } = await start(own);
+    guard.open(["sh", "-c", "echo up; exec sleep 600"], {});
+    await expect.poll(output).toBe("up\n");
+    const started = watchdogs().filter((pid) => !others.includes(pid));
+    expect(started).toHaveLength(1);
+    process.kill(started[0], "SIGKILL");
+    expect(await guard.exit).toEqual({ kind: "signalled", signal: "SIGKILL" });
   });
 
   test("has its script ended before the script's command, so that the next command never starts", async () => {

@@ -6,20 +6,19 @@ import { type ProcessRef, TenureError } from "@tenure/contracts";
 import { JobCgroup } from "../cgroups/job-cgroup.ts";
 import type { DeviceNode } from "../gpus/device-nodes.ts";
 import type { Guard, JobExit, JobSpec } from "../machine.ts";
-import { bytesOf, commandBytes, environmentBytes, isLossy } from "./bytes.ts";
+import { bytesOf, commandBytes, environmentBytes, isLossy, variableBytes } from "./bytes.ts";
 import { evictFrom } from "./evict.ts";
 import { ignoresHangUp, launch } from "./launch.ts";
-import { MARKER_PREFIX, markerOf, newOccupantId, watchdogIdOf } from "./marks.ts";
+import { helperEnv, markerOf, newOccupantId } from "./marks.ts";
 import type { GuardOccupant } from "./members.ts";
 import { hasTerminal, type JobStreams, openStreams } from "./output.ts";
-import { enteringScript, guardScript, launchScript, type Spares, watchdogScript } from "./scripts.ts";
-import { shellAs, withVariables } from "./shell.ts";
+import { enteringScript, guardScript, launchScript, type Spares, variableOf } from "./scripts.ts";
+import { shellAs } from "./shell.ts";
 import { type ProcessTable, sendSignal } from "./table.ts";
+import type { Watchdogs } from "./watchdog.ts";
 
 /** Far less than it takes for a pid to come round again. */
 const GROUP_TRUST_MS = 1000;
-/** For a job that states no grace, once its wrapper has died. A waiter may want the units. */
-const ORPHAN_GRACE_MS = 500;
 
 export interface OwnGuard extends Guard {
   /** Whether the job's group number is certain not to have been reused. */
@@ -31,12 +30,6 @@ export interface OwnGuard extends Guard {
 }
 
 const ignore = (): void => {};
-
-/** Tenure's own shells stay members of every job that this process is part of, and take nothing else from it. */
-export const helperEnv = (): NodeJS.ProcessEnv => ({
-  PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`,
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith(MARKER_PREFIX))),
-});
 
 function sparesBeside({ stdio }: JobStreams): Spares {
   const unusedAfter = (fd: number): number => (stdio[fd + 1] === undefined ? fd + 1 : unusedAfter(fd + 1));
@@ -79,27 +72,6 @@ async function spawnGuard(spec: JobSpec, { id, script, streams, spares, detached
   }
 }
 
-/** It has a session of its own, so that nothing aimed at the caller's group or terminal reaches it. */
-async function spawnWatchdog(
-  table: ProcessTable,
-  self: ProcessRef,
-  id: string,
-  job: number,
-  graceMs = ORPHAN_GRACE_MS,
-): Promise<ChildProcess> {
-  const args = [id, String(job), String(graceMs / 1000)];
-  const watchdog = spawn("/bin/sh", ["-c", watchdogScript(table.kind), "tenure-watchdog", ...args], {
-    cwd: "/",
-    env: { ...helperEnv(), ...markerOf(watchdogIdOf(self)) },
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  await once(watchdog, "spawn");
-  (watchdog.stdin as Socket).on("error", ignore).unref();
-  watchdog.unref();
-  return watchdog;
-}
-
 async function exitOf(child: ChildProcess, streams: JobStreams): Promise<JobExit> {
   const [code, signal] = await once(child, "exit");
   await streams.flush?.();
@@ -114,6 +86,7 @@ function descendsFrom(table: ProcessTable, ancestor: number, pid: number | undef
 export async function startGuard(
   table: ProcessTable,
   self: ProcessRef,
+  watchdogs: Watchdogs,
   spec: JobSpec,
   gpuNodes: (() => readonly DeviceNode[]) | undefined,
 ): Promise<OwnGuard> {
@@ -137,21 +110,20 @@ export async function startGuard(
     exitedAt = performance.now();
   });
 
-  const watchdog = await spawnWatchdog(table, self, id, job, graceMs).catch((thrown: unknown) => {
+  const watchdog = await watchdogs.watch(id, job, graceMs).catch((thrown: unknown) => {
     gate.destroy();
     throw thrown;
   });
-  child.once("exit", () => watchdog.stdin?.write("exited\n"));
-  const unwatched = new Promise((resolve) => watchdog.once("exit", resolve));
+  child.once("exit", () => watchdog.tell("exited"));
   await ready;
   const cgroup =
     gpuNodes &&
     (await JobCgroup.around({
       id,
       guard: pid,
-      watchdog: watchdog.pid as number,
+      watchdog: watchdog.pid,
       isOwn: (other) => descendsFrom(table, self.pid, other),
-      onFolder: (folder) => watchdog.stdin?.write(`${folder}\n`),
+      onFolder: watchdog.tell,
     }));
   const stamped = table.detailsOf(pid)?.stamps.includes(id) === true;
   const occupant: GuardOccupant = {
@@ -169,19 +141,22 @@ export async function startGuard(
     ranOutOfMemory = code !== 0 && (cgroup?.ranOutOfMemory() ?? false);
   });
   // Without its watchdog the job could outlive this process unnoticed.
-  void unwatched.then(async () => {
+  void watchdog.died.then(async () => {
     if (graceMs !== undefined && exitedAt === Number.POSITIVE_INFINITY) await evictFrom(table, occupant, true, graceMs);
     child.kill("SIGKILL");
   });
+
+  const shell = spec.account ? shellAs(spec.account, spec.shell) : spec.shell;
+  const entering = shell ? enteringScript(bytesOf(spec.cwd), shell.umask) : "";
+  const inherited = (shell?.variables ?? environmentBytes()).map(variableOf);
 
   return {
     occupant,
     open: (command, env) => {
       // The shell has already set PWD to the job's folder.
       const changes = { PWD: undefined, ...env, ...markerOf(id) };
-      const shell = spec.account ? shellAs(spec.account, spec.shell) : spec.shell;
-      const variables = shell ? withVariables(shell, changes).variables : environmentBytes(changes);
-      const entering = shell ? enteringScript(bytesOf(spec.cwd), shell.umask) : "";
+      const kept = inherited.filter(({ name }) => !Object.hasOwn(changes, name));
+      const variables = [...kept, ...variableBytes(changes).map(variableOf)];
       const script = entering + launchScript(commandBytes(command), variables, launch(), spares);
       const send = (): void => void gate.end(script, "latin1");
       if (table.narrowedTo) jobTable = table.narrowedTo(pid, send);
@@ -203,7 +178,8 @@ export async function startGuard(
     table: () => jobTable,
     dismiss: () => {
       cgroup?.remove();
-      watchdog.stdin?.end("dismissed\n");
+      // One that is in the job's scope would keep that alive.
+      watchdog.dismiss(!cgroup?.isInScope);
     },
   };
 }

@@ -24,6 +24,7 @@ import { procTable } from "./proc-table.ts";
 import { psTable } from "./ps-table.ts";
 import { occupantIdsOf, type ProcessTable, sendSignal } from "./table.ts";
 import { userName } from "./users.ts";
+import { Watchdogs } from "./watchdog.ts";
 
 /** The host name as an id. The domain is left out, because a laptop's changes with its network. */
 export function localHostId(name: string = hostname()): string {
@@ -82,6 +83,20 @@ function selfIn(table: ProcessTable, host: string): ProcessRef {
 /** Enough to cover the time from a job's end to its claim's. */
 const MOST_REMEMBERED = 1000;
 
+const untidy: (() => void)[] = [];
+
+function tidyNow(): void {
+  process.off("exit", tidyNow);
+  for (const tidy of untidy.splice(0)) tidy();
+}
+
+/** Lets the release of a job's units go first. */
+function tidyLater(tidy: () => void): void {
+  if (untidy.push(tidy) > 1) return;
+  process.on("exit", tidyNow);
+  setTimeout(tidyNow);
+}
+
 interface MachineOptions {
   readonly table?: ProcessTable;
   /** Whether jobs get cgroups where the host allows it. */
@@ -92,8 +107,9 @@ interface MachineOptions {
 export function localMachine(hostId: string, options: MachineOptions = {}): Machine {
   const { table = localTable(), confines = table.kind === "proc", gpuNodes = deviceNodes } = options;
   const self = selfIn(table, hostId);
+  const watchdogs = new Watchdogs(table, self);
   const guards = new Map<string, OwnGuard>();
-  /** The jobs whose cgroups this process found empty, and removed. */
+  /** The jobs with a cgroup that this process has seen gone. */
   let emptied: readonly string[] = [];
 
   const tableFor = ({ id }: GuardOccupant): ProcessTable => guards.get(id)?.table() ?? table;
@@ -118,13 +134,14 @@ export function localMachine(hostId: string, options: MachineOptions = {}): Mach
   async function endProcesses(job: GuardOccupant, ownsGroup: boolean, graceMs: number): Promise<Sighting> {
     const sighting = await evictFrom(tableFor(job), job, ownsGroup, graceMs);
     if (sighting.kind !== "gone") return sighting;
-    const cgroup = cgroupOf(job);
-    if (cgroup) {
-      emptied = [...emptied.slice(-MOST_REMEMBERED), job.id];
-      removeIfEmpty(cgroup);
-    }
-    guards.get(job.id)?.dismiss();
+    const guard = guards.get(job.id);
     guards.delete(job.id);
+    if (job.cgroup) emptied = [...emptied.slice(-MOST_REMEMBERED), job.id];
+    tidyLater(() => {
+      const cgroup = cgroupOf(job);
+      if (guard) guard.dismiss();
+      else if (cgroup) removeIfEmpty(cgroup);
+    });
     return sighting;
   }
 
@@ -143,10 +160,12 @@ export function localMachine(hostId: string, options: MachineOptions = {}): Mach
     identifyFolder: (path) => identifyFolder(self, path),
     accountNamed,
     async startGuard(spec) {
-      const guard = await startGuard(table, self, spec, confines ? gpuNodes : undefined).catch((cause: unknown) => {
-        if (cause instanceof TenureError) throw cause;
-        throw new TenureError("failed", `Could not start a job in ${spec.cwd}: ${messageOf(cause)}`, { cause });
-      });
+      const guard = await startGuard(table, self, watchdogs, spec, confines ? gpuNodes : undefined).catch(
+        (cause: unknown) => {
+          if (cause instanceof TenureError) throw cause;
+          throw new TenureError("failed", `Could not start a job in ${spec.cwd}: ${messageOf(cause)}`, { cause });
+        },
+      );
       guards.set(guard.occupant.id, guard);
       return guard;
     },

@@ -13,6 +13,12 @@ const MARKER = new RegExp(`(?<=^|[\\0 ])${MARKER_PREFIX}(\\d+)=1(?=[\\0 ]|$)`, "
 
 export const markerOf = (id: string): Record<string, string> => ({ [`${MARKER_PREFIX}${id}`]: "1" });
 
+/** Tenure's own shells stay members of every job that this process is part of, and take nothing else from it. */
+export const helperEnv = (): NodeJS.ProcessEnv => ({
+  PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`,
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith(MARKER_PREFIX))),
+});
+
 /** Marks the watchdogs of a process. No occupant's id starts with 0. */
 export const watchdogIdOf = ({ pid, started }: ProcessRef): string => `0${pid}0${started.replace(/\D/g, "")}`;
 

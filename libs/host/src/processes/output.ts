@@ -39,19 +39,43 @@ function pump(pipe: Socket, onChunk: OnChunk): () => Promise<void> {
 
 const writingTo = (fd: number): JobStreams => ({ stdio: ["ignore", fd, fd], close: () => closeSync(fd) });
 
-/** Node's own pipes are sockets, on which a script's `echo >/dev/stderr` fails. This is a real one. */
-async function openPipe(onChunk: OnChunk, account: JobSpec["account"]): Promise<JobStreams> {
+type Pipe = readonly [reader: number, writer: number];
+
+/** Node's own pipes are sockets, on which a script's `echo >/dev/stderr` fails. These are real ones. */
+async function makePipes(count: number): Promise<Pipe[]> {
   const folder = mkdtempSync(join(tmpdir(), "tenure-"));
   try {
-    const path = join(folder, "output");
-    await promisify(execFile)("/bin/sh", ["-c", 'command -p mkfifo "$0"', path]);
-    const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writer = openSync(path, "w");
-    if (account) fchownSync(writer, account.uid, account.gid);
-    return { ...writingTo(writer), flush: pump(new Socket({ fd: reader, writable: false }).unref(), onChunk) };
+    const paths = Array.from({ length: count }, (_, index) => join(folder, `output${index}`));
+    await promisify(execFile)("/bin/sh", ["-c", 'command -p mkfifo "$@"', "sh", ...paths]);
+    return paths.map((path) => [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), openSync(path, "w")]);
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Making pipes takes a process, so whoever keeps asking gets several at a time. */
+const MOST_AT_ONCE = 16;
+const unused: Pipe[] = [];
+let batches = 0;
+let refilling: Promise<unknown> | undefined;
+
+async function takePipe(): Promise<Pipe> {
+  for (;;) {
+    const pipe = unused.pop();
+    if (pipe) return pipe;
+    refilling ??= makePipes(Math.min(2 ** batches++, MOST_AT_ONCE))
+      .then((pipes) => unused.push(...pipes))
+      .finally(() => {
+        refilling = undefined;
+      });
+    await refilling;
+  }
+}
+
+async function openPipe(onChunk: OnChunk, account: JobSpec["account"]): Promise<JobStreams> {
+  const [reader, writer] = await takePipe();
+  if (account) fchownSync(writer, account.uid, account.gid);
+  return { ...writingTo(writer), flush: pump(new Socket({ fd: reader, writable: false }).unref(), onChunk) };
 }
 
 export async function openStreams({ output, account }: JobSpec): Promise<JobStreams> {

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { TenureError } from "@tenure/contracts";
 import { markersIn, stampsIn } from "./marks.ts";
-import { forksWithinOneLap, mayBeNew, type PidCounter, readPidCounter } from "./pid-counter.ts";
+import { forksWithinOneLap, lastPid, mayBeNew, type PidCounter, readPidCounter } from "./pid-counter.ts";
 import { codeOf, type ProcessDetails, type ProcessEntry, type ProcessTable } from "./table.ts";
 
 /** Places in /proc/PID/stat, counted from the field after the name. */
@@ -78,12 +78,10 @@ interface Bystanders {
   readonly mostForks: number;
 }
 
-/** Newest first, since those are the likeliest to end before they are read. */
 const listPids = (): number[] =>
   readdirSync("/proc")
     .map(Number)
-    .filter((pid) => pid > 0)
-    .sort((a, b) => b - a);
+    .filter((pid) => pid > 0);
 
 /** A bystander's pid may have passed to a new process, if the kernel's counter has come by since. */
 function listPidsBut(bystanders: Bystanders | undefined): number[] {
@@ -97,14 +95,16 @@ function listPidsBut(bystanders: Bystanders | undefined): number[] {
 
 /**
  * A process that ends between being listed and being read may have left a child that the listing missed. So
- * list again, until every newcomer was read alive. The second listing also covers pids wrapping around.
+ * list again, until every newcomer was read alive or no process has started. The second listing also covers pids wrapping around.
  */
 function since(started: string, bystanders?: Bystanders): readonly ProcessDetails[] {
   const listed = new Set<number>();
   const found: ProcessDetails[] = [];
   for (let listing = 1; listing <= MAX_LISTINGS; listing++) {
+    const before = lastPid();
     let missed = listing === 1;
-    for (const pid of listPidsBut(bystanders)) {
+    // Newest first, since those are the likeliest to end before they are read.
+    for (const pid of listPidsBut(bystanders).sort((a, b) => b - a)) {
       if (listed.has(pid)) continue;
       listed.add(pid);
       const entry = entryOf(pid);
@@ -113,7 +113,7 @@ function since(started: string, bystanders?: Bystanders): readonly ProcessDetail
       if (details === undefined) missed = true;
       else found.push(details);
     }
-    if (!missed) return found;
+    if (!missed || (bystanders && lastPid() === before)) return found;
   }
   throw new Error("processes start and end faster than they can be read");
 }

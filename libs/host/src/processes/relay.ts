@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { Guard } from "../machine.ts";
-import { helperEnv } from "./guard.ts";
 import { ignoresHangUp } from "./launch.ts";
+import { helperEnv } from "./marks.ts";
 import { SIGNAL_MONITOR_SCRIPT } from "./scripts.ts";
 
 const RELAYED = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;

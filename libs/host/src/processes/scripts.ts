@@ -33,6 +33,18 @@ export const enteringScript = (folder: string, umask: number): string =>
 const SHELL_OWNED = /^(BASH\w*|E?UID|GROUPS|LINENO|OPTIND|PPID|S?RANDOM|SECONDS|SHELLOPTS)$/;
 const isExportable = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name) && !SHELL_OWNED.test(name);
 
+/** `NAME=value` in bytes, with the command that exports it if a shell can. */
+export interface Variable {
+  readonly name: string;
+  readonly text: string;
+  readonly exporting: string | undefined;
+}
+
+export function variableOf(text: string): Variable {
+  const name = text.slice(0, text.indexOf("="));
+  return { name, text, exporting: isExportable(name) ? `export ${quote(text)};` : undefined };
+}
+
 const refusal = (message: string, code: number): string =>
   `{ printf '%s\\n' ${quote(`tenure: ${message}`)} >&2; exit ${code}; }`;
 
@@ -42,17 +54,16 @@ const refusal = (message: string, code: number): string =>
  */
 export function launchScript(
   command: readonly string[],
-  env: readonly string[],
+  variables: readonly Variable[],
   launch: Launch,
   { stdin }: Spares,
 ): string {
   const [program = ""] = command;
-  const variables = env.map((text) => ({ exportable: isExportable(text.slice(0, text.indexOf("="))), text }));
-  if ([...command, ...env].some((text) => text.includes("\0"))) {
+  if (command.some((text) => text.includes("\0")) || variables.some(({ text }) => text.includes("\0"))) {
     return `${refusal("a command or its environment cannot contain a NUL character", 126)}\n`;
   }
-  const exports = variables.filter(({ exportable }) => exportable).map(({ text }) => `export ${quote(text)};`);
-  const others = variables.filter(({ exportable }) => !exportable).map(({ text }) => text);
+  const exports = variables.map(({ exporting = "" }) => exporting);
+  const others = variables.filter(({ exporting }) => !exporting).map(({ text }) => text);
   // `env` would take a program with "=" in its name for a variable, and bash's `exec` one with "-" for an option.
   const direct = /^-|=/.test(program) ? ["nice", "-n", "0", "--", ...command] : command;
   const argv = others.length === 0 ? direct : ["/usr/bin/env", "--", ...others, ...direct];
@@ -69,17 +80,22 @@ const FIND_MEMBERS = {
 };
 
 /**
- * The watchdog. Its stdin closes when the process that started it dies, and it then ends the job: SIGTERM, and
+ * The watchdog. Its stdin closes when the process that started it dies, and it then ends the job that it was last told to watch: SIGTERM, and
  * SIGKILL from `grace` seconds later. `job` is the job's pid or group, forgotten as soon as it might be reused.
  * It is told of each cgroup that the job may have, ends what is in them, and removes them.
  */
 export const watchdogScript = (table: keyof typeof FIND_MEMBERS): string => `
 trap '' HUP INT QUIT TERM
-id=$1 job=$2 grace=$3 notice=${NOTICE_PREFIX}$1 round=0 kills=0
-set --
+id= round=0 kills=0
 while read -r news; do
-  case $news in /*) [ -w "\${news%/*}" ] && set -- "$@" "$news" ;; exited) job= ;; dismissed) exit ;; esac
+  case $news in
+    watch*) set -- $news; id=$2 job=$3 grace=$4 notice=${NOTICE_PREFIX}$2; set -- ;;
+    /*) [ -w "\${news%/*}" ] && set -- "$@" "$news" ;;
+    exited) job= ;;
+    dismissed) id= ;;
+  esac
 done
+[ -n "$id" ] || exit
 sleep "$grace" & timer=$!
 while [ $kills -lt 25 ]; do
   kill -s 0 -- $job || job=

@@ -10,7 +10,7 @@ const OF_THE_MOMENT = new RegExp(
 
 /** This process's environment and umask. */
 export const currentShell = (): Shell => ({
-  variables: environmentBytes({}).filter((variable) => !OF_THE_MOMENT.test(variable)),
+  variables: environmentBytes().filter((variable) => !OF_THE_MOMENT.test(variable)),
   umask: process.umask(),
 });
 

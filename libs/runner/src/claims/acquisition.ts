@@ -13,7 +13,7 @@ import {
   together,
   unitsOnOffer,
 } from "@tenure/claims";
-import { type Context, changeIsland, prepareIsland } from "@tenure/commands";
+import { type Context, changeIsland, liveClaim, prepareIsland } from "@tenure/commands";
 import { compareText, type Placement, TenureError } from "@tenure/contracts";
 import type { TransactResult } from "@tenure/log";
 import type { ClaimRequest } from "@tenure/workflow";
@@ -83,7 +83,13 @@ export class Acquisition {
     const local = placements.filter(({ host }) => host === machine.self.host);
     const until = detachedForMs === undefined ? undefined : machine.uptimeMs() + detachedForMs;
     for (const placement of local) {
-      lockUnits(this.context, placement, { kind: "caller", id: placement.claim, process: machine.self }, until);
+      const guard = liveClaim(this.context, placement)?.occupants.find(({ kind }) => kind === "guard");
+      lockUnits(
+        this.context,
+        placement,
+        guard ?? { kind: "caller", id: placement.claim, process: machine.self },
+        until,
+      );
     }
     const reason = await whyLocked(this.context, local);
     if (!reason) return E.right(placements);
@@ -166,10 +172,11 @@ export class Acquisition {
     return commit(claim, machine.self, detachedForMs === undefined ? undefined : clock.now() + detachedForMs);
   }
 
-  /** The occupant is a process of this host, and so enters no claim on another. */
+  /** The occupant is a process of this host. If it is a guard, it runs only one member of a gang. */
   private entering(ref: ClaimRef, commitment: IslandCommand): IslandCommand {
-    const { occupant } = this.request;
-    return occupant && this.isLocal(ref) ? andOccupy(commitment, occupant) : commitment;
+    const { occupant, waiter } = this.request;
+    const fits = occupant?.kind === "caller" || (waiter.needs.islands ?? 1) === 1;
+    return occupant && fits && this.isLocal(ref) ? andOccupy(commitment, occupant) : commitment;
   }
 
   private isLocal({ island }: ClaimRef): boolean {

@@ -49,11 +49,11 @@ export async function passGate(context: Context, placement: Placement, occupant:
       "The job was not started, because its claim is older than the store's recovery.",
     );
   }
+  if (liveClaim(context, placement)?.occupants.some(({ id }) => id === occupant.id)) return;
   // The holder's own lock ends with the holder, and the job may outlive it.
   if (occupant.kind === "guard") lockUnits(context, placement, occupant);
   const why = await whyNotFromAfar(context, placement);
   if (why) throw new TenureError("incomplete", `The job was not started, because ${why}.`);
-  if (liveClaim(context, placement)?.occupants.some(({ id }) => id === occupant.id)) return;
   accepted(await changeIsland(context, placement.island, occupy(placement, occupant)));
 }
 

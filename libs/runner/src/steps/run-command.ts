@@ -51,7 +51,7 @@ export async function runCommand(
   let exit: JobExit | undefined;
   let attempts = 0;
   const work: Work = async (placements, signal) => {
-    const guard = placements[0]?.host === context.machine.self.host ? await spare.take() : undefined;
+    const guard = await spare.takeFor(placements);
     const facts = { ...request.facts, TENURE_ATTEMPT: String(++attempts) };
     exit = await runMembers(context, { ...request, facts, guard }, placements, signal);
     return workEndOf(exit);

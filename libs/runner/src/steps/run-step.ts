@@ -87,10 +87,14 @@ export async function runStep(
   work: Work,
   options: StepOptions = {},
 ): Promise<StepEnd> {
-  for (;;) {
-    const end = await runOnce(context, chain, work, options);
-    if (end.kind !== "preempted" || chain.task.status !== "Waiting") return end;
-    options.onRequeued?.(end.reason);
+  try {
+    for (;;) {
+      const end = await runOnce(context, chain, work, options);
+      if (end.kind !== "preempted" || chain.task.status !== "Waiting") return end;
+      options.onRequeued?.(end.reason);
+    }
+  } finally {
+    await options.spare?.discard();
   }
 }
 

@@ -2,7 +2,7 @@ import type { Context } from "@tenure/commands";
 import { ignoreExpected, type Placement, printable, TenureError } from "@tenure/contracts";
 import { scoped } from "@tenure/host";
 import { OUTAGE_PAUSE_MS } from "@tenure/log";
-import { type ClaimPipeline, currentStep, type StepEnd, startStep } from "@tenure/workflow";
+import { type ClaimPipeline, type StepEnd, startStep } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import type { TaskChain } from "./chain.ts";
 import { driveStep, fenceOf } from "./driver.ts";
@@ -16,7 +16,7 @@ export interface StepOptions {
   readonly waitMs?: number | undefined;
   /** A pre-emption cancels the task, and is returned as the step's end. */
   readonly once?: boolean | undefined;
-  /** For the job that the work will start. The caller discards it if the work does not take it. */
+  /** For the job that the work will start. It is discarded if the work does not take it. */
   readonly spare?: SpareGuard | undefined;
   /**
    * After a wait, work on this host begins as soon as its claim is acknowledged, and the step's start is recorded beside
@@ -41,8 +41,7 @@ export function awaitStart(
   options: StepOptions,
 ): Promise<Start | StepEnd> {
   const { clock, machine } = context;
-  // A gang has a guard for each member.
-  const spare = (currentStep(chain.task)?.needs?.islands ?? 1) === 1 ? options.spare : undefined;
+  const { spare } = options;
   const recordsLater = (placements: readonly Placement[]): boolean =>
     options.startsAtOnce === true &&
     chain.task.status === "Waiting" &&
@@ -56,7 +55,7 @@ export function awaitStart(
       const onTurn = (): void => {
         hadTurn = true;
       };
-      const attempt = await driveStep(chain, claims, { occupant: spare?.occupant, onTurn, recordsLater });
+      const attempt = await driveStep(chain, claims, { occupant: spare?.offer(), onTurn, recordsLater });
       if (attempt.kind === "running") {
         for (const warning of attempt.warnings ?? []) options.onProblem?.(`nvidia-smi says: ${printable(warning)}`);
         return attempt;
@@ -75,7 +74,7 @@ export function awaitStart(
       reported = reason;
       if (attempt.kind === "waiting" && attempt.prepare) {
         void spare?.start().catch(ignoreExpected);
-        if (!isPrepared) await attempt.prepare(spare?.occupant);
+        if (!isPrepared) await attempt.prepare(spare?.offer());
         isPrepared = true;
       }
       if (attempt.kind === "waiting" && attempt.isProvisional) {

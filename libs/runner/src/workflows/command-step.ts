@@ -1,10 +1,12 @@
 import { type Placement, TenureError } from "@tenure/contracts";
+import type { Guard } from "@tenure/host";
 import { inputsOf, type Step, type StepResult, secretsOf, type Variables } from "@tenure/workflow";
 import * as E from "fp-ts/lib/Either.js";
 import { hiding, type TaskOutput, withOutput } from "../output/write.ts";
 import { workEndOf } from "../steps/job.ts";
 import { runMembers } from "../steps/members.ts";
 import type { WorkEnd } from "../steps/run-step.ts";
+import { SpareGuard } from "../steps/spare-guard.ts";
 import type { TaskSession } from "./session.ts";
 
 export function variablesOf({ chain, inherited }: TaskSession, step: Step, results: readonly StepResult[]): Variables {
@@ -28,6 +30,21 @@ export interface Launch {
   readonly placements: readonly Placement[];
   readonly output: TaskOutput;
   readonly graceMs?: number | undefined;
+  readonly guard?: Guard | undefined;
+}
+
+/** The guard of a step's command. It may be started while the step waits, before its output is open. */
+export interface StepGuard {
+  readonly spare: SpareGuard;
+  output?: TaskOutput;
+}
+
+export function stepGuard({ context, chain }: TaskSession, { graceMs }: Step): StepGuard {
+  const onChunk = (chunk: Uint8Array): unknown => guard.output?.onChunk(chunk);
+  const guard: StepGuard = {
+    spare: new SpareGuard(context.machine, { cwd: chain.task.spec.cwd, graceMs, output: { onChunk } }),
+  };
+  return guard;
 }
 
 const isElsewhere = ({ context }: TaskSession, placements: readonly Placement[]): boolean =>
@@ -35,7 +52,7 @@ const isElsewhere = ({ context }: TaskSession, placements: readonly Placement[])
 
 /** Runs one of the task's commands. One that cannot be started, or is lost track of, has failed. */
 export async function launch(session: TaskSession, what: Launch, signal: AbortSignal): Promise<WorkEnd> {
-  const { command, variables, placements, output, graceMs } = what;
+  const { command, variables, placements, output, graceMs, guard } = what;
   const { cwd } = session.chain.task.spec;
   let mayHaveStarted = false;
   const onStart = (): void => {
@@ -46,6 +63,7 @@ export async function launch(session: TaskSession, what: Launch, signal: AbortSi
       command,
       cwd,
       graceMs,
+      guard,
       facts: variables,
       output,
       onStart,
@@ -63,6 +81,7 @@ export async function runCommandStep(
   session: TaskSession,
   step: Step,
   { command, placements, output }: Omit<Launch, "variables">,
+  ahead: StepGuard,
   signal: AbortSignal,
 ): Promise<WorkEnd> {
   const { spec, results, attempts } = session.chain.task;
@@ -72,7 +91,9 @@ export async function runCommandStep(
     TENURE_ATTEMPT: String(attempts),
     TENURE_OUTPUT: outputFile.path,
   };
-  const end = await launch(session, { command, variables, placements, output, graceMs: step.graceMs }, signal);
+  ahead.output = output;
+  const guard = await ahead.spare.takeFor(placements);
+  const end = await launch(session, { command, variables, placements, output, graceMs: step.graceMs, guard }, signal);
   const handed = outputFile.collect();
   if (end.kind !== "done") return end;
   // The command has had its effect, so this must not pass for a failure that is safe to repeat.

@@ -20,17 +20,23 @@ import { fenceOf } from "../steps/driver.ts";
 import { runStep, type StepEnd, type WorkEnd } from "../steps/run-step.ts";
 import { interruption, supersession } from "../steps/stops.ts";
 import { awaitPredecessors } from "./after.ts";
-import { runCommandStep, variablesOf, withStepOutput } from "./command-step.ts";
+import { runCommandStep, type StepGuard, stepGuard, variablesOf, withStepOutput } from "./command-step.ts";
 import { runCompensations } from "./compensation.ts";
 import { FanOutStep } from "./fan-out.ts";
 import { asSoleOwner } from "./former-owner.ts";
 import { type DriveOptions, type Rest, record, stepLabel, type TaskSession, type WorkflowContext } from "./session.ts";
 import { watchingForShutdown } from "./shutdown.ts";
 
-function doWork(session: TaskSession, step: Step, output: TaskOutput, signal: AbortSignal): Promise<WorkEnd> {
+function doWork(
+  session: TaskSession,
+  step: Step,
+  output: TaskOutput,
+  guard: StepGuard,
+  signal: AbortSignal,
+): Promise<WorkEnd> {
   const { chain, options } = session;
   const { placements, results, children } = chain.task;
-  if (step.run) return runCommandStep(session, step, { command: step.run, placements, output }, signal);
+  if (step.run) return runCommandStep(session, step, { command: step.run, placements, output }, guard, signal);
   if (step.fanOut) return new FanOutStep(session, step.fanOut, output, driveUntilSettled).run(signal);
   if (step.eval === undefined) throw new TenureError("input", `Step ${step.name} has nothing to run.`);
   return options.runEval({
@@ -60,18 +66,20 @@ async function attempt(session: TaskSession, step: Step): Promise<StepEnd> {
   const why = (reason: string): string => (options.quotesNothing ? "failed" : reason);
   let startedAt = clock.elapsed();
   let waits = 0;
+  const guard = stepGuard(session, step);
   const work = (placements: readonly Placement[], signal: AbortSignal): Promise<WorkEnd> => {
     startedAt = clock.elapsed();
     say(`started${describeUnits(placements)}`);
     const { attempts } = chain.task;
     const heading = attempts > 1 ? `${step.name}, attempt ${attempts}` : step.name;
     return withStepOutput(session, heading, (output) =>
-      watchingForShutdown(session, step, signal, () => doWork(session, step, output, signal)),
+      watchingForShutdown(session, step, signal, () => doWork(session, step, output, guard, signal)),
     );
   };
   const end = await runStep(context, chain, work, {
     signal: options.signal,
     waitMs: options.waitMs,
+    spare: step.run && guard.spare,
     onWaiting: (reason) => {
       // A fan-out's children wait behind each other, and each would report every move of the queue.
       if (spec.item === undefined || waits++ === 0) say(`waiting: ${reason}`);
