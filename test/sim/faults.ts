@@ -75,17 +75,23 @@ function loseTheClaim(stage: Stage): void {
 function cancelAtTheTurn(stage: Stage): void {
   const { world, truth } = stage;
   const [host, person] = [world.chance.pick(stage.servers), world.chance.pick(stage.users)];
-  const request = { command: ["train", "500", "0"], cwd: "/work", output: "inherit", needs: { units: 2 } } as const;
+  const request = { command: ["train", "1000", "0"], cwd: "/work", output: "inherit", needs: { units: 2 } } as const;
   const run = (): Process => stage.start(host, person, "run", (drivers) => runCommand(drivers, request, {}));
-  const [, , waiter] = [run(), run(), run()];
-  atTheGate(stage, waiter, () => {
-    waiter.pause(3000);
+  const cancelTaskOf = (waiter: Process): Process =>
     stage.start(host, person, "cancel", async (drivers) => {
       const [id] =
         liveTasks(drivers.state).find(([, { owner }]) => isDeepStrictEqual(owner?.process, waiter.ref)) ?? [];
       const outcome = id && (await changeTask(drivers, id, cancel("changed their mind")));
-      if (outcome?.kind === "accepted" && outcome.state.status === "Cancelled" && !truth.hasClaimed(id))
-        truth.cancelled.add(id);
+      if (outcome?.kind === "accepted" && !truth.hasClaimed(id)) truth.cancelled.add(id);
+    });
+  // One for each island, so that the third must wait.
+  run();
+  run();
+  world.after(200, () => {
+    const waiter = run();
+    atTheGate(stage, waiter, () => {
+      waiter.pause(3000);
+      cancelTaskOf(waiter);
     });
   });
 }
