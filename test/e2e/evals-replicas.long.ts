@@ -1,9 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { openPending } from "@tenure/sdk/open";
 import { describe, expect, it } from "vitest";
 import { modelSaying } from "../support/model-file.ts";
 import { EIGHTEEN, hasLlamaServer, llamaCommand } from "../support/real-servers.ts";
-import { ROOT, type User } from "../support/tenure.ts";
+import { newUser, ROOT, type User } from "../support/tenure.ts";
 import { isAlive, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
 import { expectNothingHeld, startsIn, traceOf, userWithIsland } from "./evals-serve.fixture.ts";
 import { newFleet } from "./fleet.fixture.ts";
@@ -91,6 +92,20 @@ describe("replicas, on three units", () => {
     expect(new Set((await rowsOf(user)).map(({ claim }) => claim)).size).toBe(3);
     await expectNothingHeld(user);
   });
+});
+
+it("a level-1 store runs `min` replicas, and says how to get more", async () => {
+  const user = newUser();
+  const { log, close } = await openPending({ env: user.env });
+  await log.found({ open: true, level: 1 }).finally(close);
+  await user.ok("island", "add", "rig", "--units", "3");
+  const run = await summarised(
+    user,
+    "eval",
+    writeSuite(user, { rows: numbers(400), targets: [ours({ min: 2, max: 3 })] }),
+  );
+  expect(run).toMatchObject({ code: 0, stderr: expect.stringMatching(/at most 2 replicas.*tenure upgrade/) });
+  expect(startsIn(user)).toHaveLength(2);
 });
 
 it("replicas run on a fleet's workers, and give way there too", async () => {

@@ -1,6 +1,6 @@
 import type { Needs } from "@tenure/contracts";
 import { labelOf } from "@tenure/evals/plan";
-import { hasUnits, type Pool, readyShare, scale, Throughput } from "@tenure/evals/replicas";
+import { hasUnits, mostInFlight, type Pool, scale, Throughput } from "@tenure/evals/replicas";
 import type { Replica } from "@tenure/evals/runs";
 import type { Replicas } from "@tenure/evals/suite";
 import { scoped, within } from "@tenure/host";
@@ -166,12 +166,11 @@ export class ReplicaPool {
     const { pass, balancer } = this;
     if (pass === undefined) return;
     if (balancer.size === 0 && this.left > 0) pass.close();
-    const share = readyShare(this.view());
-    this.execution.dispatcher.setServers(
-      pass.queue,
-      balancer.size,
-      share < 1 ? Math.ceil(share * pass.calls) : undefined,
-    );
+    const { dispatcher } = this.execution;
+    const view = this.view();
+    const { isAutomatic, busy = 0 } = dispatcher.limiter.limitOf(pass.queue.target, view.now);
+    const most = mostInFlight(view, { possible: pass.calls, busy: isAutomatic ? busy : undefined });
+    dispatcher.setServers(pass.queue, balancer.size, most);
   }
 
   private async drive(): Promise<void> {

@@ -33,6 +33,8 @@ const FIRST_PROBE_MS = 20;
 const SLOWEST_PROBE_MS = 1000;
 /** How long a server that has failed a call may then go on saying that it is not ready. */
 const RECOVERY_MS = 60_000;
+/** The same for one of several, whose calls could go to another. */
+const REPLICA_RECOVERY_MS = 10_000;
 const LAST_WORDS_LENGTH = 400;
 
 /** How one start of the server ended. Only one that `died` is worth another. */
@@ -44,6 +46,8 @@ export class Server {
   private access: Access | undefined;
   /** Why this start of the server was given up while it still ran. */
   private sickness: string | undefined;
+  /** Ends this start of the server unless it proves ready. */
+  private checkUp: (() => Promise<void>) | undefined;
 
   constructor(
     private readonly execution: Execution,
@@ -80,6 +84,7 @@ export class Server {
     let guard: Guard | undefined;
     this.lastWords = "";
     this.sickness = undefined;
+    this.checkUp = undefined;
     this.access = access;
     const onStart = (started: Guard): void => {
       guard = started;
@@ -88,7 +93,9 @@ export class Server {
     // SGLang prints its key as it starts.
     const secrets = [...knownSecrets(runtime), ...secretValues(access.job.env ?? {})];
     const output = masking(secrets, { onChunk: this.onChunk, close: async () => {} });
-    const hooks = { onStart, output, onRemoteOutput: this.onChunk };
+    // Calls to a host that has dropped off the network would fail only at their time-outs.
+    const onRemoteSilence = (): void => void this.checkUp?.();
+    const hooks = { onStart, output, onRemoteOutput: this.onChunk, onRemoteSilence };
     const exiting = runMembers(runtime, { ...job, ...hooks }, placement ? [placement] : [], alive);
     exiting.then(end, end);
 
@@ -164,19 +171,19 @@ export class Server {
   /** A failed call is held back until the server proves ready or dead, so that no case is blamed for the server's end. */
   private watched(target: Target, route: Route, alive: AbortSignal, end: () => void): Target {
     let checkup: Promise<void> | undefined;
+    const { replicas, readyTimeoutMs } = this.spec.serve;
+    const recoveryMs = Math.min((replicas?.max ?? 1) > 1 ? REPLICA_RECOVERY_MS : RECOVERY_MS, readyTimeoutMs);
     const check = async (): Promise<void> => {
-      this.sickness = await this.whyNotReady(route, Math.min(RECOVERY_MS, this.spec.serve.readyTimeoutMs), alive);
+      this.sickness = await this.whyNotReady(route, recoveryMs, alive);
       checkup = undefined;
       if (this.sickness !== undefined) end();
     };
+    this.checkUp = () => (checkup ??= check());
     return {
       ...target,
       call: (call, signal) => async () => {
         const result = await target.call(call, signal)();
-        if (E.isLeft(result) && result.left.kind === "infrastructure" && !alive.aborted) {
-          checkup ??= check();
-          await checkup;
-        }
+        if (E.isLeft(result) && result.left.kind === "infrastructure" && !alive.aborted) await this.checkUp?.();
         return result;
       },
     };

@@ -165,3 +165,8 @@ it("spends a day's allowance at full speed", () => {
   const allowance = (calls) => ({ of: "requests", limit: 1000, remaining: 70 - calls, fullInMs: 80_000_000 });
   expect(run(60, { global: 32 }, (_, { calls }) => ({ ...ANSWER, allowances: [allowance(calls)] })).ms).toBe(200);
 });
+
+it("a call whose server was withdrawn goes again, with no attempt or retry used up", () => {
+  const respond = (_, { calls }) => (calls <= 20 ? { kind: "withdrawn" } : ANSWER);
+  expect(run(4, { maxRetries: 0 }, respond)).toMatchObject({ answered: { length: 4 }, calls: 24, mostAttempts: 1 });
+});

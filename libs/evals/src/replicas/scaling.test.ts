@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { hasUnits, readyShare, scale } from "./scaling.ts";
+import { hasUnits, mostInFlight, scale } from "./scaling.ts";
 import { Throughput } from "./throughput.ts";
 
 const replica = (state: string, more = {}) => ({ state, preemptible: false, inFlight: 0, since: 0, ...more });
@@ -28,6 +28,7 @@ describe("a pool adds", () => {
     ["none past max", pool([busy(), busy(borrowed)], { max: 2 }), undefined],
     ["none that it may not borrow", pool([busy()], { mayBorrow: false }), undefined],
     ["one that a user's limit does not count", pool([busy(), replica("waiting")], { min: 2 }), PREEMPTIBLE],
+    ["none ahead of an ordinary one", pool([busy(), replica("asking")], { min: 2 }), undefined],
     ["more at once for a large run", pool([replica("starting")], UNMEASURED), PREEMPTIBLE],
     ["no more for a small one", pool([replica("starting")], { ...UNMEASURED, left: 200 }), undefined],
     ["none that would be ready too late", pool([busy()], { left: 60, min: 2 }), undefined],
@@ -55,9 +56,14 @@ describe("a pool releases", () => {
   });
 });
 
-it("keeps a share of the calls for the replicas that are starting, unless they are late", () => {
-  const replicas = [busy(), replica("starting"), replica("waiting")];
-  expect([1000, 100_000].map((now) => readyShare(pool(replicas, { now })))).toEqual([0.5, 1]);
+it.each([
+  ["leaves a share for a replica that is starting", [replica("starting"), replica("waiting")], {}, undefined, 32],
+  ["leaves none for one that is late", [replica("starting")], { now: 100_000 }, undefined, Infinity],
+  ["keeps most of the work out of the servers' queues", [], {}, 2, 250],
+  ["lets the servers have what they can work on", [], {}, 200, 800],
+  ["does not apply to a target of one server", [], { max: 1 }, 2, Infinity],
+])("the cap on calls in flight %s", (_, others, more, atOnce, expected) => {
+  expect(mostInFlight(pool([busy(), ...others], more), { possible: 64, busy: atOnce })).toBe(expected);
 });
 
 /** A run in steps of time, on replicas of one slot each, whose units come free at the given times. */

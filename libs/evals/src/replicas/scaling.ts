@@ -101,7 +101,9 @@ function additionTo(pool: AnyPool): { readonly preemptible: boolean } | undefine
     return undefined;
   if (ordinary.length < (others === "waiting" ? 1 : min)) return { preemptible: false };
   // One at a time, so that targets share the free units and a large `max` does not fill the queue.
-  return mayBorrow && queued.every(({ preemptible }) => !preemptible) ? { preemptible: true } : undefined;
+  return mayBorrow && queued.every(({ preemptible, state }) => !preemptible && state === "waiting")
+    ? { preemptible: true }
+    : undefined;
 }
 
 /** The next change to make, if any. Ask again after each. */
@@ -112,15 +114,25 @@ export function scale<Replica extends LiveReplica>(pool: Pool<Replica>): Scaling
   return addition && { kind: "add", ...addition };
 }
 
-/**
- * The share of the calls that the ready replicas may take. The rest is kept for those that soon will be ready, since
- * a call that is queued inside one server cannot move to another.
- */
-export function readyShare(pool: AnyPool): number {
-  const { now, replicas, startupMs = 0 } = pool;
-  const expected = replicas.filter(
-    ({ state, since }) =>
-      state === "ready" || ((state === "asking" || state === "starting") && now - since < startupMs + LATE_MS),
-  );
-  return inState(pool, "ready").length / Math.max(1, expected.length);
+/** A call that is queued inside one server cannot move to another, so few should be while others might take them. */
+const QUEUED_PER_BUSY = 4;
+const SHARE_OF_LEFT = 1 / 4;
+
+interface Calls {
+  /** The most that could be in flight, given the cases and the user's concurrency. */
+  readonly possible: number;
+  /** Under automatic concurrency, how many the servers work on at once. */
+  readonly busy: number | undefined;
+}
+
+/** A cap on the calls in flight, which keeps work for replicas that are starting, may yet come, or finish first. */
+export function mostInFlight(pool: AnyPool, { possible, busy = Infinity }: Calls): number {
+  const { now, replicas, left, max, startupMs = 0 } = pool;
+  const ready = inState(pool, "ready").length;
+  const coming = replicas.filter(
+    ({ state, since }) => (state === "asking" || state === "starting") && now - since < startupMs + LATE_MS,
+  ).length;
+  const share = coming === 0 ? Infinity : (possible * ready) / (ready + coming);
+  const needed = max === 1 ? Infinity : Math.max(QUEUED_PER_BUSY * Math.max(busy, ready), SHARE_OF_LEFT * left);
+  return Math.ceil(Math.min(share, needed));
 }
