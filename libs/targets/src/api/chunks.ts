@@ -55,7 +55,7 @@ export class ChunkDecoder {
 }
 
 /**
- * Gives `onData` all chunks of each read at once, in place of the response's `data` events. Those events still come if
+ * Lends `onData` all chunks of each read at once, in place of the response's `data` events. Those events still come if
  * the body is not chunked, if the head does not come in one read, or if the socket lacks `onread`.
  */
 export function takeChunks(request: ClientRequest, onData: (bytes: Buffer) => void): void {
@@ -71,7 +71,7 @@ export function takeChunks(request: ClientRequest, onData: (bytes: Buffer) => vo
     };
     const takeBody = (bytes: Buffer): void => {
       const data = decoder.decode(bytes.toString("latin1"));
-      if (data !== "") onData(Buffer.from(data, "latin1"));
+      if (data !== "") onData(bytes.subarray(0, bytes.write(data, "latin1")));
       if (decoder.tail !== undefined) giveBack(Buffer.from(decoder.tail, "latin1"));
       else if (decoder.isMalformed) socket.destroy(new Error("its chunked encoding is malformed"));
     };

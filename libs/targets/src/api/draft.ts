@@ -35,8 +35,9 @@ export class Draft {
   takesReasoningBack = false;
   /** The Responses API's encrypted reasoning. */
   readonly reasoningItems: object[] = [];
-  private text = "";
-  private reasoning = "";
+  /** In pieces, because a string that grows by tokens is a chain of objects for the collector to copy. */
+  private readonly text: string[] = [];
+  private readonly reasoning: string[] = [];
   private readonly toolCalls: PartialToolCall[] = [];
   private readonly toolCallAt = new Map<unknown, PartialToolCall>();
   private tokens: Partial<Record<TokenKind, number>> = {};
@@ -48,23 +49,24 @@ export class Draft {
   /** `goesOn`: Tenure runs the tool calls, and sends this reply back with their results. */
   constructor(private readonly goesOn = false) {}
 
-  private noteOutput(output: unknown): void {
-    if (output) this.firstTokenMs ??= msSince(this.started);
+  private noteOutput(size: number): void {
+    this.firstTokenMs ??= msSince(this.started);
+    this.size += size;
+  }
+
+  private add(pieces: string[], piece: unknown): void {
+    if (typeof piece !== "string" || piece === "") return;
+    pieces.push(piece);
+    this.noteOutput(piece.length);
   }
 
   /** Reasoning is output too, so it counts as the first token, though it is no part of the answer. */
   addReasoning(piece: unknown): void {
-    const text = textOf(piece);
-    this.noteOutput(text);
-    this.reasoning += text;
-    this.size += text.length;
+    this.add(this.reasoning, piece);
   }
 
   addText(piece: unknown): void {
-    const text = textOf(piece);
-    this.noteOutput(text);
-    this.text += text;
-    this.size += text.length;
+    this.add(this.text, piece);
   }
 
   /** Pieces at one index belong to one call, unless a new id and name come: some servers number every call 0. */
@@ -79,8 +81,7 @@ export class Draft {
     call.name ||= textOf(name);
     call.arguments += text;
     call.extra ??= extra;
-    this.size += 1 + textOf(name).length + text.length;
-    this.noteOutput(true);
+    this.noteOutput(1 + textOf(name).length + text.length);
   }
 
   get hasToolCalls(): boolean {
@@ -97,8 +98,9 @@ export class Draft {
   }
 
   finish(reason: unknown): void {
-    this.finishReason = textOf(reason) || this.finishReason;
-    if (REFUSED.test(textOf(reason))) this.refused = true;
+    if (typeof reason !== "string" || reason === "") return;
+    this.finishReason = reason;
+    if (REFUSED.test(reason)) this.refused = true;
   }
 
   /** Makes ready for the response that goes on with a paused turn. */
@@ -138,12 +140,12 @@ export class Draft {
   private reasoningToSendBack(): Reply["wire"] {
     const blocks = [...this.turn.thinking(), ...this.reasoningItems];
     if (blocks.length > 0) return { reasoning_blocks: blocks };
-    return this.takesReasoningBack ? { reasoning_content: this.reasoning } : undefined;
+    return this.takesReasoningBack ? { reasoning_content: this.reasoning.join("") } : undefined;
   }
 
   toReply(price: Price | undefined, streamed: boolean): Reply {
-    const reply: Reply = { text: this.text, latencyMs: msSince(this.started), ...this.spent(price) };
-    if (this.reasoning !== "") reply.reasoning = this.reasoning;
+    const reply: Reply = { text: this.text.join(""), latencyMs: msSince(this.started), ...this.spent(price) };
+    if (this.reasoning.length > 0) reply.reasoning = this.reasoning.join("");
     if (this.refused) reply.refused = true;
     if (streamed && this.firstTokenMs !== undefined) reply.firstTokenMs = this.firstTokenMs;
     if (this.finishReason !== undefined) reply.finishReason = this.finishReason;
