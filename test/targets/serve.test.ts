@@ -129,6 +129,12 @@ describe("a worker's relay", () => {
     },
   );
 
+  it("passes on an answer that is larger than its buffers", async () => {
+    const text = `${"×".repeat(20_000)} `.repeat(100);
+    const { callerWith, key } = await relayed(() => text);
+    expect((await (await callerWith(key)).reply()).text === text).toBe(true);
+  });
+
   it("hangs up on the server when its caller does", async () => {
     const { server, callerWith, key } = await relayed(() => ({ text: "ab", fault: "stall" }));
     const stop = new AbortController();

@@ -8,7 +8,15 @@ import { type Eval, leavesOf, type Suite, type TargetSpec, withAxisFiles } from 
 import { samplesOf, verifyDataset } from "@tenure/formats";
 import { latestRecords } from "@tenure/queries";
 import type { Runtime } from "@tenure/runner";
-import { loadScorers, missingKey, openSandboxes, openTools, providerOf, type Toolbox } from "@tenure/targets";
+import {
+  loadScorers,
+  missingKey,
+  openSandboxes,
+  openTools,
+  providerOf,
+  type Toolbox,
+  whyFewerCalls,
+} from "@tenure/targets";
 import * as E from "fp-ts/lib/Either.js";
 import pLimit, { type LimitFunction } from "p-limit";
 import { driveCase } from "../cases/case-driver.ts";
@@ -53,12 +61,14 @@ interface Parts extends GraderParts {
 }
 
 /** Flags that will not do all that they seem to. */
-function* warningsAbout({ suite, earlierRun }: Parts, { concurrency }: RunOptions): Generator<string> {
+function* warningsAbout({ suite, earlierRun }: Parts, { cap, context }: Execution): Generator<string> {
   const called = [...(earlierRun ? [] : suite.targets), ...suite.judges].filter(({ kind }) => kind !== "recorded");
   const providers = new Set(called.map((spec) => providerOf(spec) ?? DEFAULT_PROVIDER));
-  for (const name of Object.keys(concurrency?.providers ?? {})) {
+  for (const name of Object.keys(context.options.concurrency?.providers ?? {})) {
     if (!providers.has(name)) yield `no target has the provider ${name}. Theirs are: ${[...providers].join(", ")}`;
   }
+  const fewer = whyFewerCalls(called, cap);
+  if (fewer !== undefined) yield fewer;
 }
 
 class SuiteRun {
@@ -84,7 +94,7 @@ class SuiteRun {
   async run(): Promise<void> {
     const { targets, judges } = this.parts.suite;
     const { env } = this.execution.context.runtime;
-    for (const warning of warningsAbout(this.parts, this.execution.context.options)) this.execution.notify(warning);
+    for (const warning of warningsAbout(this.parts, this.execution)) this.execution.notify(warning);
     for (const spec of judges) {
       const reason = missingKey(spec, env);
       if (reason !== undefined) this.execution.notify(`the judge ${spec.name} cannot score: ${reason}`);

@@ -1,15 +1,17 @@
 import type { Reply } from "../calls/index.ts";
 import type { PlannedCase } from "../plan/index.ts";
-import { readReply } from "../results/index.ts";
+import { ranOutOfTokens, readReply } from "../results/index.ts";
 import { beginsInReasoning } from "../results/reasoning.ts";
 import { answers, type TargetSpec } from "../suite/index.ts";
 
 // Some chat templates open the reasoning themselves, so that a reply carries only `</think>`. A reply that is cut off
-// before that tag looks like an answer, and only the model's other replies show that it is none.
+// before that tag looks like an answer, and where the server does not show its template, only the model's other replies
+// show that it is none.
 
 export function mayBeReasoning(reply: Reply): boolean {
-  const { cutOff, reasoning, text } = readReply(reply);
-  return cutOff === true && !reasoning && !reply.logLikelihoods && text === reply.text && text.trim() !== "";
+  if (!ranOutOfTokens(reply)) return false;
+  const { reasoning, text } = readReply(reply);
+  return !reasoning && !reply.logLikelihoods && text === reply.text && text.trim() !== "";
 }
 
 export const asReasoning = (reply: Reply): Reply => ({ ...reply, text: "", reasoning: reply.text });

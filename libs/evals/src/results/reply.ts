@@ -9,10 +9,12 @@ interface ReadReply extends Reply {
   readonly cutOff?: true;
 }
 
+export const ranOutOfTokens = ({ finishReason = "" }: Reply): boolean => OUT_OF_TOKENS.test(finishReason);
+
 /** A reply as it is scored and shown, with `text` the answer alone. The log keeps the reply as it came. */
 export function readReply(reply: Reply): ReadReply {
   const { finishReason = "" } = reply;
-  const isOutOfTokens = OUT_OF_TOKENS.test(finishReason);
+  const isOutOfTokens = ranOutOfTokens(reply);
   const { answer, reasoning, unfinished } = splitReasoning(reply.text, isOutOfTokens);
   return {
     ...reply,

@@ -38,7 +38,9 @@ async function agentOf({ url, proxy, tls }: Destination, pooling: AgentOptions, 
   const isSecure = url.protocol === "https:";
   if (proxy === undefined) {
     const { Agent } = isSecure ? await import("node:https") : await import("node:http");
-    const options = { ...pooling, ...tls, ...(url.hostname === "localhost" && ON_LOCALHOST), onread };
+    // Node would otherwise build one for each socket.
+    const secureContext = isSecure ? (await import("node:tls")).createSecureContext(tls) : undefined;
+    const options = { ...pooling, ...tls, secureContext, ...(url.hostname === "localhost" && ON_LOCALHOST), onread };
     return pacingHandshakes(new Agent(options), closing);
   }
   // The signal reaches sockets that are still waiting for a tunnel, which the agent does not track.

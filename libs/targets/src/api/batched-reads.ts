@@ -15,7 +15,7 @@ const STEP_MS = 50;
 /** After a read this large, more is probably waiting. */
 const LARGE_READ = 16 * 1024;
 
-export const pauseMs = (streams: number, ageMs: number): number =>
+const pauseMs = (streams: number, ageMs: number): number =>
   STEP_MS * Math.floor(Math.min((1000 * streams) / READS_PER_SECOND, MOST_DELAY * ageMs) / STEP_MS);
 
 let streams = 0;
@@ -27,7 +27,7 @@ export class BatchedReads {
 
   constructor(
     private readonly socket: Socket,
-    private readonly longestMs: number,
+    private readonly longestMs = Number.POSITIVE_INFINITY,
   ) {
     streams += 1;
   }

@@ -24,7 +24,7 @@ const FRAMING = /\r\n([\da-f]{1,12})(?:[ \t;][^\r\n]*)?\r\n/iy;
 const NOT_FRAMING = /\n.*\n|.{1024}/s;
 
 /** Undoes HTTP's chunked encoding, on text that has one character for each byte. */
-export class ChunkDecoder {
+class ChunkDecoder {
   /** Once the last chunk has come: that, and all that followed it. */
   tail: string | undefined;
   private unread = "\r\n";

@@ -28,9 +28,6 @@ const DIALECTS = { openai, "openai-completions": completions, "openai-responses"
 /** Long, because a reasoning model may think in silence after its first chunk. */
 const DEFAULT_IDLE_TIMEOUT_MS = 5 * 60_000;
 
-/** A paid answer waits for such a query. */
-const QUERY_TIMEOUT_MS = 30_000;
-
 const snakeCase = (name: string): string => name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 const wireName = (name: string): string => snakeCase(name).replace(/^max_completion_tokens$/, "max_tokens");
@@ -174,6 +171,7 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
   };
   const measure = likelihoodCaller(spec, url, postAside);
 
+  /** It has as long as a call, because llama.cpp queues it behind the calls. */
   const queryUntil =
     (signal: AbortSignal): Query =>
     async (path, body) => {
@@ -181,11 +179,7 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
       const read = (json: unknown): void => {
         if (isFields(json)) found = json;
       };
-      const result = await postAside(
-        { path, body, read },
-        new Draft(),
-        AbortSignal.any([signal, AbortSignal.timeout(QUERY_TIMEOUT_MS)]),
-      );
+      const result = await postAside({ path, body, read }, new Draft(), signal);
       return E.isRight(result) || lacksEndpoint(result.left) ? found : undefined;
     };
 
