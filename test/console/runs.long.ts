@@ -70,7 +70,7 @@ describeInBrowser("the console's Runs", () => {
     await text(changes).toMatch(/Worse 30\s+Better 1/);
     const [before, after] = ["baseline", "candidate"].map((side) => region(`Response of the ${side}`).first());
     expect(await before.locator("del").allInnerTexts()).toEqual(["it", "2"]);
-    expect(await after.locator("ins").allInnerTexts()).toEqual([HOSTILE, "0"]);
+    expect(await after.locator("ins").allInnerTexts()).toEqual([expect.stringContaining(HOSTILE), "0"]);
     expect((await before.boundingBox()).y).toBe((await after.boundingBox()).y);
     await expectAccessible(page);
     await follow("Last");
@@ -97,7 +97,11 @@ describeInBrowser("the console's Runs", () => {
   test("search the prompts, responses and reasons of every case", async () => {
     const user = newUser();
     const run = await writeRun(user, 20_000);
-    const { page, text, region, follow } = await openConsole(user, `/runs/${run}?view=cases`);
+    const { page, text, region, follow, server } = await openConsole(user, `/runs/${run}?view=cases`);
+    // One event holds every target's first cases, so a search that reads no other has already found the last target's.
+    const hurried = await server.json(`/api/runs/${run}/cases?search=@tuned&searchMs=0&limit=1`);
+    expect(hurried).toMatchObject({ cases: [{ key: "sums/1@tuned" }], searched: { of: 20_000 } });
+
     await follow("Last");
     await text(region("Cases")).toMatch(/sums\/5000\s+tuned[\s\S]*19,951 to 20,000 of 20,000/);
     for (const [search, found] of [

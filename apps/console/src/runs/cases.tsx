@@ -16,9 +16,9 @@ import { OUTCOMES } from "./progress.tsx";
 type Page = Answers["/api/runs/{id}/cases"];
 
 const GIST_CHARACTERS = 200;
-const BEFORE_MATCH_CHARACTERS = 30;
+const AROUND_MATCH_CHARACTERS = 40;
 /** The first round of a search is short, so that its first results come at once. Each later one is a little longer. */
-const SEARCH_MS = { first: 60, more: 20 };
+const SEARCH_MS = { first: 60, more: 10 };
 
 /** A search that has run out of time is asked again, and the server goes on from where it was. */
 function useCases(summary: Summary, query: Changes): Asked<Page> {
@@ -41,13 +41,14 @@ function Gist({ row, search }: { readonly row: Case; readonly search: string }):
   for (const [heading, text] of search ? sectionsOf(row, Infinity) : []) {
     const start = text.toLowerCase().indexOf(search.toLowerCase());
     if (start < 0) continue;
-    const [from, end] = [Math.max(0, start - BEFORE_MATCH_CHARACTERS), start + search.length];
+    const [from, end] = [Math.max(0, start - AROUND_MATCH_CHARACTERS), start + search.length];
     return (
       <>
         {heading}: {from > 0 && "…"}
         {printable(text.slice(from, start))}
         <mark>{printable(text.slice(start, end))}</mark>
-        {printable(text.slice(end, end + GIST_CHARACTERS))}
+        {printable(text.slice(end, end + AROUND_MATCH_CHARACTERS))}
+        {text.length > end + AROUND_MATCH_CHARACTERS && "…"}
       </>
     );
   }
@@ -78,7 +79,7 @@ const columnsOf = ({ results }: Summary, search: string): Column<Case>[] => [
     title: search ? "Found in" : "Response, or what went wrong",
     kind: "wide",
     cell: (row) => (
-      <span className={search ? undefined : "quiet"}>
+      <span className={search ? "excerpt" : "quiet"}>
         <Gist row={row} search={search} />
       </span>
     ),
@@ -117,7 +118,7 @@ function Rows({
         />
       )}
       {cases.length === 0 && !searched && <Empty title={isFiltered ? "No case matches" : "No case is settled yet"} />}
-      <Pager rows={cases.length} total={total} hasNext={next !== null && !searched} top="cases" />
+      <Pager rows={cases.length} total={total} hasNext={next !== null} top="cases" />
     </>
   );
 }

@@ -28,17 +28,19 @@ function TargetRates({ run }: { readonly run: Listing }): ReactNode {
 const COLUMNS: readonly Column<Listing>[] = [
   {
     title: "Run",
-    cell: ({ run }) => (
-      <Link className="row-link" to={`/runs/${run}`}>
-        <code>{shortId(run)}</code>
-      </Link>
+    cell: ({ run, suite, erased, status, observed }) => (
+      <>
+        {erased ? <Erased /> : <b className="whole-name">{suite}</b>}{" "}
+        <Link className="row-link" to={`/runs/${run}`}>
+          <code>{shortId(run)}</code>
+        </Link>{" "}
+        <RunBadge status={status} observed={observed} />
+      </>
     ),
   },
-  { title: "Suite", cell: ({ suite, erased }) => (erased ? <Erased /> : <b className="whole-name">{suite}</b>) },
-  { title: "Status", cell: RunBadge },
+  { title: "Pass rates", cell: (run) => <TargetRates run={run} /> },
   { title: "Progress", cell: Progress },
   { title: "Done", kind: "number", cell: doneText },
-  { title: "Pass rates", cell: (run) => <TargetRates run={run} /> },
   { title: "Spent", kind: "number", cell: ({ spentUsd }) => (spentUsd > 0 ? dollars(spentUsd) : NO_FIGURE) },
   { title: "User", cell: ({ user }) => user },
   { title: "Started", kind: "number", cell: ({ startedAt }) => dayAndTime(startedAt) },

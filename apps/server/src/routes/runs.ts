@@ -68,7 +68,7 @@ export const RUN_ROUTES = {
       flag: choice("Only the cases that were so.", CASE_FLAGS),
       outcome: choice("Only this outcome.", ["passed", "failed", "errored", "skipped"]),
       search: text("Only cases that hold this in any text, such as a prompt, response or reason, in any letter case."),
-      searchMs: count("For how long to search. If the page is not full by then, the answer has `searched`."),
+      searchMs: count("For how long to search. If it is not done by then, the answer has `searched`: ask again."),
     },
     answer: CasePage,
     ask: (context, { id, at, ...query }) => casePage(context, id, query, at),

@@ -27,7 +27,7 @@ export const CasePage = struct(
   {
     /** How many cases match, from `from` on. A search knows that only once it has come to the end. */
     total: Count,
-    /** The search ran out of time before it had filled the page: how many cases it has been through, and of how many. */
+    /** The search ran out of time, so the page may lack matches. The same question again goes on from here. */
     searched: t.type({ cases: Count, of: Count }),
   },
 );
@@ -57,7 +57,7 @@ interface Matches extends Pick<CasePage, "total" | "searched"> {
   readonly numbers: Uint32Array | readonly number[];
 }
 
-/** Searches until it has one case more than the page needs, or is out of time. */
+/** Searches until it has one case more than the page needs. Out of time, it takes the later matches that it has come across. */
 async function searchAmong(
   context: ReadContext,
   { stream }: FoundRun,
@@ -68,21 +68,23 @@ async function searchAmong(
   const search = Search.of(stream, text);
   const { caseIndex } = stream.run;
   const numbers: number[] = [];
+  const isFull = (): boolean => numbers.length > offset + limit;
   let deadline: number | undefined;
+  let unread = 0;
   for (let index = 0; index < among.length; index++) {
-    if (numbers.length > offset + limit) return { numbers };
+    if (isFull() && unread === 0) break;
     const number = among[index] as number;
     let isMatch = search.known(caseIndex, number);
-    if (isMatch === undefined) {
-      if (context.clock.elapsed() > (deadline ?? Number.POSITIVE_INFINITY)) {
-        return { numbers, searched: { cases: index, of: among.length } };
-      }
-      deadline ??= context.clock.elapsed() + searchMs;
-      isMatch = await search.read(stream, number);
+    if (isMatch === undefined && unread === 0) {
+      const now = context.clock.elapsed();
+      deadline ??= now + searchMs;
+      if (now <= deadline) isMatch = await search.read(stream, number);
     }
-    if (isMatch) numbers.push(number);
+    if (isMatch === undefined) unread += 1;
+    else if (isMatch && !isFull()) numbers.push(number);
   }
-  return { numbers, total: numbers.length };
+  if (unread > 0) return { numbers, searched: { cases: among.length - unread, of: among.length } };
+  return isFull() ? { numbers } : { numbers, total: numbers.length };
 }
 
 /** Some settled cases of a run. Without a search, it reads no case but those of the page. */
@@ -105,5 +107,5 @@ export async function casePage(context: ReadContext, run: string, query: CaseQue
     if (row) cases.push(row);
     characters += JSON.stringify(row ?? null).length;
   }
-  return { cases, next: (extent.searched && among[extent.searched.cases]) ?? null, ...extent };
+  return { cases, next: null, ...extent };
 }
