@@ -22,10 +22,13 @@ const LEAST_SHARE = 0.1;
 /** Counts, for each target, the replies that began inside their reasoning. */
 export class OpenReasoning {
   private readonly counts = new Map<string, { opened: number; all: number }>();
+  private readonly cutOffInReasoning = new Set<string | undefined>();
 
   constructor(private readonly targets: readonly TargetSpec[]) {}
 
   add(planned: PlannedCase, reply: Reply): void {
+    if (ranOutOfTokens(reply) && reply.reasoning && reply.text === "")
+      this.cutOffInReasoning.add(this.keysOf(planned)[0]);
     if (mayBeReasoning(reply) || reply.text.trim() === "") return;
     const opens = beginsInReasoning(reply.text);
     for (const key of this.keysOf(planned)) {
@@ -36,7 +39,9 @@ export class OpenReasoning {
 
   holdsFor(planned: PlannedCase): boolean {
     const [counts] = this.keysOf(planned).flatMap((key) => this.counts.get(key) ?? []);
-    return counts !== undefined && counts.opened >= LEAST_SHARE * counts.all;
+    // An interruption may have kept the server from being asked about this reply, as it was about the others.
+    if (counts === undefined) return this.cutOffInReasoning.has(this.keysOf(planned)[0]);
+    return counts.opened >= LEAST_SHARE * counts.all;
   }
 
   /** The nearest evidence first, since an eval or an axis may turn reasoning off. */

@@ -2,7 +2,8 @@ import { setMaxListeners } from "node:events";
 import type { OutgoingHttpHeaders } from "node:http";
 import { urlToHttpOptions } from "node:url";
 import type { CallFailure } from "@tenure/evals/calls";
-import type * as E from "fp-ts/lib/Either.js";
+import * as E from "fp-ts/lib/Either.js";
+import { CANCELLED } from "../limits.ts";
 import { type Destination, openAgents } from "./agents.ts";
 import { Exchange, type ExchangeOptions, type Post, STALE } from "./exchange.ts";
 
@@ -33,6 +34,7 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
   };
 
   async function post<A>(asked: Post<A>): Promise<E.Either<CallFailure, A>> {
+    if (asked.signal.aborted) return E.left(CANCELLED);
     const agent = performance.now() < distrustedUntil ? fresh : keeping;
     const result = await new Promise<E.Either<CallFailure, A> | typeof STALE>((resolve) => {
       const request = http.request({ method: "POST", protocol, hostname, port, path: asked.path, headers, agent });

@@ -3,7 +3,7 @@ import type { Answer, Call, CallFailure, Message, Target, Tool } from "@tenure/e
 import { type ApiTarget, type Fields, fillParams, isFields, namesIn } from "@tenure/evals/suite";
 import * as E from "fp-ts/lib/Either.js";
 import { baseUrlOf } from "../address.ts";
-import { CANCELLED, DEFAULT_TIMEOUT_MS } from "../limits.ts";
+import { DEFAULT_TIMEOUT_MS } from "../limits.ts";
 import { type Environment, redactor } from "../secrets.ts";
 import { callerTls } from "../serve/tls.ts";
 import { anthropic } from "./anthropic.ts";
@@ -117,7 +117,6 @@ export async function openApi(spec: ApiTarget, env: Environment, port: number | 
 
   /** One request, in the form that the server was known to want when it began. */
   async function post(call: Call, sent: Quirks, draft: Draft, signal: AbortSignal): Promise<Result> {
-    if (signal.aborted) return E.left(CANCELLED);
     const wire = sent.ollama === "direct" ? ollama : dialect;
     const body = E.tryCatch(() => JSON.stringify(wire.request(requestOf(call), sent)), unsendable);
     if (E.isLeft(body)) return body;
