@@ -45,6 +45,7 @@ export class ReplicaTask implements LiveReplica {
   private placement: Placement | undefined;
   private readonly task: string;
   private readonly released = new AbortController();
+  private endpoint: Endpoint | undefined;
   private load = { inFlight: 0 };
   private waitingFor: string | undefined;
 
@@ -63,6 +64,10 @@ export class ReplicaTask implements LiveReplica {
 
   get inFlight(): number {
     return this.state === "ready" ? this.load.inFlight : 0;
+  }
+
+  get isInDoubt(): boolean {
+    return this.endpoint?.checkup.isRunning ?? false;
   }
 
   private get isReleased(): boolean {
@@ -155,6 +160,7 @@ export class ReplicaTask implements LiveReplica {
 
   private open(endpoint: Endpoint): void {
     const startupMs = this.execution.context.runtime.clock.elapsed() - this.since;
+    this.endpoint = endpoint;
     this.load = this.order.onReady(endpoint, startupMs, () => this.cases++);
     endpoint.alive.addEventListener("abort", () => this.enter("starting"));
     this.enter("ready");

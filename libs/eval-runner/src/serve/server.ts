@@ -8,19 +8,20 @@ import { aborted, scoped } from "@tenure/host";
 import { knownSecrets } from "@tenure/queries";
 import { masking, runMembers, type WorkEnd, workEndOf } from "@tenure/runner";
 import { endpointOf, serverCommand } from "@tenure/targets";
-import * as E from "fp-ts/lib/Either.js";
 import type { Execution } from "../execution.ts";
 import { type EvalPorts, portsOf } from "../ports.ts";
 import { rightOf } from "../sources/source.ts";
+import { Checkup } from "./checkup.ts";
 import { type Access, localAccess, type Route, remoteAccess } from "./served-at.ts";
 
 export type ServedTarget = ApiTarget & { readonly serve: Serve };
 
 /** One start of a server, which can be called until `alive` aborts. */
 export interface Endpoint {
-  readonly target: Target;
+  readonly target: Pick<Target, "call">;
   readonly claim: string | undefined;
   readonly alive: AbortSignal;
+  readonly checkup: Checkup;
   restart(why: string): void;
 }
 
@@ -46,8 +47,7 @@ export class Server {
   private access: Access | undefined;
   /** Why this start of the server was given up while it still ran. */
   private sickness: string | undefined;
-  /** Ends this start of the server unless it proves ready. */
-  private checkUp: (() => Promise<void>) | undefined;
+  private checkup: Checkup | undefined;
 
   constructor(
     private readonly execution: Execution,
@@ -84,7 +84,7 @@ export class Server {
     let guard: Guard | undefined;
     this.lastWords = "";
     this.sickness = undefined;
-    this.checkUp = undefined;
+    this.checkup = undefined;
     this.access = access;
     const onStart = (started: Guard): void => {
       guard = started;
@@ -94,7 +94,7 @@ export class Server {
     const secrets = [...knownSecrets(runtime), ...secretValues(access.job.env ?? {})];
     const output = masking(secrets, { onChunk: this.onChunk, close: async () => {} });
     // Calls to a host that has dropped off the network would fail only at their time-outs.
-    const onRemoteSilence = (): void => void this.checkUp?.();
+    const onRemoteSilence = (): void => void this.checkup?.run();
     const hooks = { onStart, output, onRemoteOutput: this.onChunk, onRemoteSilence };
     const exiting = runMembers(runtime, { ...job, ...hooks }, placement ? [placement] : [], alive);
     exiting.then(end, end);
@@ -162,31 +162,17 @@ export class Server {
       this.sickness = why;
       end();
     };
-    if (!alive.aborted)
-      onReady({ target: this.watched(target, route, alive, end), claim: this.placement?.claim, alive, restart });
-    await aborted(alive);
-    await target.close();
-  }
-
-  /** A failed call is held back until the server proves ready or dead, so that no case is blamed for the server's end. */
-  private watched(target: Target, route: Route, alive: AbortSignal, end: () => void): Target {
-    let checkup: Promise<void> | undefined;
     const { replicas, readyTimeoutMs } = this.spec.serve;
     const recoveryMs = Math.min((replicas?.max ?? 1) > 1 ? REPLICA_RECOVERY_MS : RECOVERY_MS, readyTimeoutMs);
-    const check = async (): Promise<void> => {
-      this.sickness = await this.whyNotReady(route, recoveryMs, alive);
-      checkup = undefined;
-      if (this.sickness !== undefined) end();
-    };
-    this.checkUp = () => (checkup ??= check());
-    return {
-      ...target,
-      call: (call, signal) => async () => {
-        const result = await target.call(call, signal)();
-        if (E.isLeft(result) && result.left.kind === "infrastructure" && !alive.aborted) await this.checkUp?.();
-        return result;
-      },
-    };
+    const checkup = new Checkup(async () => {
+      const why = await this.whyNotReady(route, recoveryMs, alive);
+      if (why !== undefined) restart(why);
+    });
+    this.checkup = checkup;
+    const claim = this.placement?.claim;
+    if (!alive.aborted) onReady({ target: checkup.watch(target), claim, alive, checkup, restart });
+    await aborted(alive);
+    await target.close();
   }
 
   private readonly onChunk = (chunk: Uint8Array): void => {

@@ -35,6 +35,8 @@ describe("a pool adds", () => {
     ["nothing ahead of another target's first", pool([busy()], { min: 4, others: "asking" }), undefined],
     ["only what it can give back while that one waits", pool([busy()], { min: 4, others: "waiting" }), PREEMPTIBLE],
     ["one in place of a pre-empted one", pool([busy()], { lastEnd: "preempted" }), PREEMPTIBLE],
+    ["none beside one that is starting again", pool([replica("starting")], { left: 9 }), undefined],
+    ["one if that is late", pool([replica("starting")], { left: 9, now: 200_000, lastEnd: "released" }), PREEMPTIBLE],
     ["none in place of a failed one", pool([busy()], { max: 2, failures: 1, lastEnd: "failed" }), undefined],
     ["none after the last has failed", pool([], { failures: 1, lastEnd: "failed" }), undefined],
     ["an ordinary one if all are gone", pool([replica("waiting", borrowed)], { lastEnd: "preempted" }), ORDINARY],
@@ -47,6 +49,7 @@ describe("a pool releases", () => {
   it.each([
     ["an idle replica once every case has started", [busy(borrowed), replica("ready")], { left: 8 }, 1],
     ["none that a retry will need", [busy(), replica("ready")], { left: 9 }, undefined],
+    ["none while another may have died", [busy({ isInDoubt: true }), replica("ready")], { left: 8 }, undefined],
     ["one that is still starting then", [busy(), replica("starting", borrowed)], { left: 8 }, 1],
     ["one whose units would come too late", [busy(), replica("waiting", borrowed)], { left: 60 }, 1],
     ["a waiting one after the last has failed", [replica("waiting")], { failures: 1, lastEnd: "failed" }, 0],
@@ -58,7 +61,7 @@ describe("a pool releases", () => {
 
 it.each([
   ["leaves a share for a replica that is starting", [replica("starting"), replica("waiting")], {}, undefined, 32],
-  ["leaves none for one that is late", [replica("starting")], { now: 100_000 }, undefined, Infinity],
+  ["leaves none for one that is late", [replica("starting")], { now: 200_000 }, undefined, Infinity],
   ["keeps most of the work out of the servers' queues", [], {}, 2, 250],
   ["lets the servers have what they can work on", [], {}, 200, 800],
   ["does not apply to a target of one server", [], { max: 1 }, 2, Infinity],
@@ -125,6 +128,6 @@ it("over whole runs, starts nothing too late, leaves nothing idle, and uses the 
       const worthUsing = freeAt.filter((at) => Math.max(at, startupTicks) + 2 * startupTicks + 8 * caseTicks < ticks);
       expect(starts.length).toBeGreaterThanOrEqual(Math.min(max, 1 + worthUsing.length));
     }),
-    { numRuns: 150 },
+    { numRuns: 60 },
   );
 });

@@ -6,6 +6,8 @@ export interface LiveReplica {
   readonly state: "asking" | "waiting" | "starting" | "ready" | "stopping";
   readonly preemptible: boolean;
   readonly inFlight: number;
+  /** It has failed a call, and has yet to show that it is still alive. */
+  readonly isInDoubt: boolean;
   /** When it entered its state. */
   readonly since: number;
 }
@@ -39,7 +41,7 @@ type AnyPool = Pool<LiveReplica>;
 const CASES_WORTH_A_REPLICA = 128;
 /** A replica is asked for if the work will outlast its start-up by this much, and kept while the work outlasts it at all. */
 const MARGIN = 1.25;
-/** A replica that takes this much longer than the others did is no longer counted on. */
+/** A replica that takes twice as long to start as the latest did, and this much more, is no longer counted on. */
 const LATE_MS = 2000;
 
 export const hasUnits = ({ state }: LiveReplica): boolean => state === "starting" || state === "ready";
@@ -50,6 +52,12 @@ const inState = <Replica extends LiveReplica>({ replicas }: Pool<Replica>, state
 const notStarted = ({ left, replicas }: AnyPool): number =>
   replicas.reduce((cases, { inFlight }) => cases - inFlight, left);
 
+const isLate = ({ now, startupMs }: AnyPool, { state, since }: LiveReplica): boolean =>
+  state !== "ready" && startupMs !== undefined && now - since > 2 * startupMs + LATE_MS;
+
+const startingOnTime = (pool: AnyPool): LiveReplica[] =>
+  inState(pool, "starting").filter((each) => !isLate(pool, each));
+
 const idleIn = <Replica extends LiveReplica>(pool: Pool<Replica>): Replica[] =>
   inState(pool, "ready").filter(({ inFlight }) => inFlight === 0);
 
@@ -57,7 +65,7 @@ const idleIn = <Replica extends LiveReplica>(pool: Pool<Replica>): Replica[] =>
 function casesAfterStartup(pool: AnyPool, margin: number): number {
   const { now, startupMs, throughput } = pool;
   if (startupMs === undefined) return 0;
-  const starting = inState(pool, "starting");
+  const starting = startingOnTime(pool);
   const workMs = starting.reduce(
     (ms, { since }) => ms + (margin - 1) * startupMs + Math.min(now - since, startupMs),
     inState(pool, "ready").length * margin * startupMs,
@@ -70,7 +78,7 @@ function wanted(pool: AnyPool, margin: number): number {
   const { left, min, replicas, throughput } = pool;
   const running = replicas.filter(hasUnits).length;
   const guess = throughput.isMeasured ? 1 : Math.max(min, Math.floor(left / CASES_WORTH_A_REPLICA));
-  const most = notStarted(pool) - idleIn(pool).length - inState(pool, "starting").length;
+  const most = notStarted(pool) - idleIn(pool).length - startingOnTime(pool).length;
   return Math.max(0, Math.min(most, Math.max(guess - running, Math.floor(casesAfterStartup(pool, margin)))));
 }
 
@@ -81,7 +89,7 @@ function surplusOf<Replica extends LiveReplica>(pool: Pool<Replica>): Replica | 
   const idle = idleIn(pool);
   const starting = inState(pool, "starting");
   if (starting.length > 0 && notStarted(pool) <= idle.length) return lastToGo(starting);
-  if (notStarted(pool) < idle.length) return lastToGo(idle);
+  if (notStarted(pool) < idle.length && !replicas.some(({ isInDoubt }) => isInDoubt)) return lastToGo(idle);
   const waiting = inState(pool, "waiting");
   const isHopeless = lastEnd === "failed" && !replicas.some(hasUnits);
   return waiting.length > (isHopeless ? 0 : wanted(pool, 1)) ? lastToGo(waiting) : undefined;
@@ -96,7 +104,7 @@ function additionTo(pool: AnyPool): { readonly preemptible: boolean } | undefine
   if (inState(pool, "stopping").length > 0) return undefined;
   if (queued.length === replicas.length) return ordinary.length === 0 ? { preemptible: false } : undefined;
   // Between the turns of the last conversations it would seem, again and again, that there was work for one more.
-  if (lastEnd === "released") return undefined;
+  if (lastEnd === "released" && inState(pool, "ready").length > 0) return undefined;
   if (others === "asking" || replicas.length >= max - failures || queued.length >= wanted(pool, MARGIN))
     return undefined;
   if (ordinary.length < (others === "waiting" ? 1 : min)) return { preemptible: false };
@@ -127,11 +135,9 @@ interface Calls {
 
 /** A cap on the calls in flight, which keeps work for replicas that are starting, may yet come, or finish first. */
 export function mostInFlight(pool: AnyPool, { possible, busy = Infinity }: Calls): number {
-  const { now, replicas, left, max, startupMs = 0 } = pool;
+  const { left, max } = pool;
   const ready = inState(pool, "ready").length;
-  const coming = replicas.filter(
-    ({ state, since }) => (state === "asking" || state === "starting") && now - since < startupMs + LATE_MS,
-  ).length;
+  const coming = inState(pool, "asking").length + startingOnTime(pool).length;
   const share = coming === 0 ? Infinity : (possible * ready) / (ready + coming);
   const needed = max === 1 ? Infinity : Math.max(QUEUED_PER_BUSY * Math.max(busy, ready), SHARE_OF_LEFT * left);
   return Math.ceil(Math.min(share, needed));
