@@ -18,6 +18,28 @@ it("decides again after a conflict, so that no update is lost", async () => {
   expect(await first.view.load(counter, "a")).toBe(2 ** 8);
 });
 
+it("gives commands that queue up together one append, and leaves out one that is refused", async () => {
+  const { add, log } = await user();
+  const outcomes = await Promise.all([5, -9, -2, 4].map((amount) => add("a", [amount], { sharedAs: "sum" })));
+  expect(outcomes.map(({ state, refusal }) => state ?? refusal.code)).toEqual([7, "negative", 7, 7]);
+  expect(await checksOf(log)).toEqual(["accepted"]);
+});
+
+it("lets no command spoil those that share its append", async () => {
+  const { add } = await user();
+  const outcomes = await Promise.all([1, "two", 3].map((amount) => add("a", [amount], { sharedAs: "sum" })));
+  expect(outcomes.map(({ kind }) => kind)).toEqual(["accepted", "refused", "accepted"]);
+});
+
+it("tells each command of a shared append when its fate is unknown, and writes it once", async () => {
+  const { link, add, log } = await userWithFaults();
+  link.fault = "lost-ack";
+  const outcomes = await Promise.all([1, 2].map((amount) => add("a", [amount], { timeoutMs: 0, sharedAs: "sum" })));
+  link.fault = undefined;
+  for (const { landed } of outcomes) expect(await landed).toEqual({ kind: "accepted", state: 3 });
+  expect(await checksOf(log)).toEqual(["accepted"]);
+});
+
 it("refuses only on a fresh state, and stores nothing when it does", async () => {
   const first = await user();
   const second = await user({ folder: first.folder });

@@ -54,6 +54,11 @@ export interface TransactOptions {
   readonly signal?: AbortSignal | undefined;
   /** The store may drop all but this many of the stream's records. */
   readonly keepLast?: number;
+  /**
+   * Commands of this process that give the same name may share an append, if they have the same view and options. The
+   * state in the result is then the one after them all.
+   */
+  readonly sharedAs?: string;
   /** Writes although the store has lost events. */
   readonly isRecovery?: boolean;
 }
@@ -68,12 +73,24 @@ export interface Writer {
   newId(): string;
 }
 
+export type Place = Pick<Recorded, "stream" | "author" | "level" | "time">;
+
+/** An event as a fold will meet it, but for what only the store can give. */
+export const asRecorded = <Event extends DomainEvent>(event: Event, place: Place, revision = 0): Recorded<Event> => ({
+  ...place,
+  id: "",
+  revision,
+  position: NOW - 1,
+  recordedAt: place.time,
+  ...event,
+});
+
 /** Encodes the events, and folds them as readers will, so that an illegal one is refused here and never stored. */
 export function rehearse<State, Event extends DomainEvent>(
   aggregate: Aggregate<State, Event>,
   fold: Pick<StreamFold<State>, "state" | "revision">,
   events: readonly Event[],
-  place: Pick<Recorded, "stream" | "author" | "level" | "time">,
+  place: Place,
 ): Decision<DomainEvent> {
   const stored: DomainEvent[] = [];
   const recorded: Recorded<Event>[] = [];
@@ -84,7 +101,7 @@ export function rehearse<State, Event extends DomainEvent>(
     const decoded = decodeEvent<Event>(aggregate.events, encoded.right, schema);
     if (E.isLeft(decoded)) return decoded;
     const revision = fold.revision + stored.push(encoded.right);
-    recorded.push({ ...place, id: "", revision, position: NOW - 1, recordedAt: place.time, ...decoded.right });
+    recorded.push(asRecorded(decoded.right, place, revision));
   }
   return E.as(evolveAll(aggregate, fold.state, recorded), stored);
 }
@@ -121,7 +138,7 @@ export async function transact<State, Event extends DomainEvent>(
   view: View,
   aggregate: Aggregate<State, Event>,
   stream: string,
-  decide: (state: State) => Decision<Event>,
+  decide: (state: State, place: Place) => Decision<Event>,
   { timeoutMs = DEFAULT_TIMEOUT_MS, signal = writer.log.closed, keepLast, isRecovery, onStored }: TransactOptions,
 ): Promise<TransactResult<State>> {
   const { store, log, clock, identity, author, newId } = writer;
@@ -131,9 +148,8 @@ export async function transact<State, Event extends DomainEvent>(
     if (!isRecovery && !aggregate.isDisposable) await log.assertWhole(stream);
     const { level } = log;
     const time = clock.now();
-    const decision = E.flatMap(decide(fold.state), (events) =>
-      rehearse(aggregate, fold, events, { stream, author, level, time }),
-    );
+    const place = { stream, author, level, time };
+    const decision = E.flatMap(decide(fold.state, place), (events) => rehearse(aggregate, fold, events, place));
     // What this release cannot read may be a claim, a rule about claims, or the key that made either.
     if ((log.outdated || view.outdated) && !isHarmless(aggregate, decision)) {
       throw new TenureError("failed", `A newer release has written to ${store.location}. Upgrade Tenure.`);

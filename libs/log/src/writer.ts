@@ -15,12 +15,14 @@ import { ContentWriter, splitEvent } from "./content-writer.ts";
 import { KeyedMutex } from "./keyed-mutex.ts";
 import { outlasting } from "./outages.ts";
 import { LogReader, type ReaderOptions } from "./reader.ts";
+import { SharedAppend } from "./shared-append.ts";
 import { isSignedBy, type SignatureCheck, type Signer } from "./signer.ts";
 import { orThrow, type Truncation } from "./store.ts";
 import { authorFor, type Verifier } from "./stream-fold.ts";
 import {
   accepted,
   DEFAULT_TIMEOUT_MS,
+  type Place,
   rehearse,
   type TransactOptions,
   type TransactResult,
@@ -45,6 +47,8 @@ const MAX_OWN_SIGNATURES = 256;
 export class LogWriter extends LogReader {
   private readonly contentWriter: ContentWriter;
   private readonly writes = new KeyedMutex();
+  /** Those that have yet to begin, by stream and name. */
+  private readonly shared = new Map<string, unknown>();
   /** Signatures that this process has just made, by hash. Reading them back needs no arithmetic. */
   private readonly ownSignatures = new Map<string, string>();
 
@@ -80,15 +84,28 @@ export class LogWriter extends LogReader {
   ): Promise<TransactResult<State>> {
     const stream = streamName(aggregate, id);
     // Commands of one process queue up rather than conflict with each other.
-    const attempt = (): Promise<TransactResult<State>> =>
+    const inTurn = (
+      command: (state: State, place: Place) => Decision<Event>,
+      onTurn?: () => void,
+    ): Promise<TransactResult<State>> =>
       this.writes.take(stream, async () => {
+        onTurn?.();
         const author = authorFor(this.trust, stream, this.key) ?? (await this.enrol());
         const { store, clock, newId } = this.options;
         const identity = { key: this.key, sign: (hash: string) => this.sign(hash) };
         const content = this.contentWriter.forCommand();
         const writer = { store, log: this, identity, author, clock, newId, content };
-        return transact(writer, view, aggregate, stream, decide, options).finally(content.release);
+        return transact(writer, view, aggregate, stream, command, options).finally(content.release);
       });
+    const attempt = async (): Promise<TransactResult<State>> => {
+      if (!options.sharedAs) return inTurn((state) => decide(state));
+      const key = `${stream} ${options.sharedAs}`;
+      const append =
+        (this.shared.get(key) as SharedAppend<State, Event> | undefined) ??
+        new SharedAppend(aggregate, (all) => inTurn(all, () => this.shared.delete(key)));
+      this.shared.set(key, append);
+      return (await append.join(decide)) ?? inTurn((state) => decide(state));
+    };
     return options.outlast ? outlasting(attempt, this.options.clock, this.closed, options) : attempt();
   }
 

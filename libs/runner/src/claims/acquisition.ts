@@ -191,7 +191,10 @@ export class Acquisition {
     let outcome: TransactResult<Island> | undefined;
     owed.add(ref.claim);
     try {
-      outcome = await changeIsland(this.context, ref.island, guarded, { timeoutMs: QUORUM_TIMEOUT_MS });
+      outcome = await changeIsland(this.context, ref.island, guarded, {
+        timeoutMs: QUORUM_TIMEOUT_MS,
+        sharedAs: "claim",
+      });
     } finally {
       if (!wasHeld && (!outcome || outcome.kind === "refused")) owed.delete(ref.claim);
     }

@@ -1,6 +1,6 @@
 import { mayAdopt, nextInLineFor, whyWaiting } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
-import { ignoreExpected, type Occupant, type Placement, shortId, TenureError } from "@tenure/contracts";
+import { ignoreExpected, type Occupant, type Placement, shortId, TenureError, type UnitLock } from "@tenure/contracts";
 import { aborted, within } from "@tenure/host";
 import { isStoreLost, OUTAGE_PAUSE_MS, StoreError } from "@tenure/log";
 import { userIn } from "@tenure/projections";
@@ -28,6 +28,9 @@ import type { Reaper } from "./reaper.ts";
 
 /** Most sweeps take a few milliseconds. A longer one goes on behind, and its append wakes the waiter. */
 const SWEEP_TIMEOUT_MS = 1000;
+/** A claimant whose turn has come needs no sweep, if this process has swept so lately. */
+const SWEEP_LASTS_MS = 2500;
+const UNLOCKED_LASTS_MS = 20;
 const RELEASE_TIMEOUT_MS = 15_000;
 const LONGEST_BACK_OFF_MS = 250;
 
@@ -45,6 +48,9 @@ export class LogClaimPipeline implements ClaimPipeline {
   private readonly turns: LocalQueue;
   private readonly idleCheck: IdleGpuCheck;
   private readonly watch: HolderWatch;
+  /** When this host was last found to have no lock of another store. */
+  private unlockedAt = Number.NEGATIVE_INFINITY;
+  private sweptAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly context: Context,
@@ -97,15 +103,14 @@ export class LogClaimPipeline implements ClaimPipeline {
   }
 
   private async tryToClaim(request: ClaimRequest): Promise<ClaimAnswer> {
-    const { state, clock } = this.context;
+    const { state } = this.context;
     this.heartbeat.start();
     if (this.pendingReleases.inDoubt) return this.noQuorum("The store has not answered an earlier claim.");
     // A task has been read back since it joined the queue, and is woken by whatever happens after that.
     await (request.taskless ? state.catchUp() : state.takeNews());
     await announceCapacity(this.context, request.waiter.needs);
-    await within(clock, SWEEP_TIMEOUT_MS, this.reaper.sweep());
 
-    const before = await this.queueView(request);
+    const before = await this.sweptQueueView(request);
     const mustProbe = this.idleCheck.isDue(request, before.candidates, before.plan.turns.get(request.waiter.task));
     const survey = mustProbe ? await this.idleCheck.probe() : undefined;
     if (mustProbe && !survey) {
@@ -156,13 +161,32 @@ export class LogClaimPipeline implements ClaimPipeline {
     await new Acquisition(this.context, this.pendingReleases, request).prepare(island).catch(ignoreExpected);
   }
 
+  private async sweptQueueView(request: ClaimRequest): Promise<QueueView> {
+    const { clock, state } = this.context;
+    const { position } = state;
+    const view = clock.elapsed() - this.sweptAt < SWEEP_LASTS_MS ? await this.queueView(request) : undefined;
+    if (view?.plan.turns.get(request.waiter.task)?.kind === "go") return view;
+    this.sweptAt = clock.elapsed();
+    await within(clock, SWEEP_TIMEOUT_MS, this.reaper.sweep());
+    return view && state.position === position ? view : this.queueView(request);
+  }
+
   /** The queue as it stands, with what only this host knows: its locks, and the GPUs that the caller is confined to. */
   private async queueView(request: ClaimRequest): Promise<QueueView> {
-    const locks = await foreignLocks(this.context);
+    const locks = await this.locksInTheWay();
     // It may have been updated since its owner last wrote to it.
     const task = this.context.state.peek(taskAggregate, request.waiter.task);
     const waiter = (task?.updates && waiterOf(request.waiter.task, task)) || request.waiter;
     return this.turns.viewFor({ ...waiter, allowedGpus: allowedGpus(this.context) }, locks);
+  }
+
+  /** Only a hint, since a claim lists the locks again once it has added its own. */
+  private async locksInTheWay(): Promise<UnitLock[]> {
+    const now = this.context.clock.elapsed();
+    if (now - this.unlockedAt < UNLOCKED_LASTS_MS) return [];
+    const locks = await foreignLocks(this.context);
+    if (locks.length === 0) this.unlockedAt = now;
+    return locks;
   }
 
   /** Two claimants that each gave way to the other must not come back in step. */

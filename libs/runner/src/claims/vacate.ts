@@ -58,7 +58,7 @@ export async function vacate(context: Context, eviction: Eviction, callerIsDone:
     const gone = claim?.occupants.map((occupant) => occupant.id) ?? [];
     // No other occupant can come once the holder is done. The next claimant would have to check each lock that it met.
     if (callerIsDone) context.locks?.remove(eviction.claim);
-    const outcome = await changeIsland(context, island, eviction.end(gone), { outlast });
+    const outcome = await changeIsland(context, island, eviction.end(gone), { outlast, sharedAs: "end" });
     // An occupant that came through the gate meanwhile has to be looked for too.
     if (outcome.kind === "refused" && outcome.refusal.code === "occupied") continue;
     if (outcome.kind === "unknown" && !(await outcome.landed) && !context.log.closed.aborted) continue;

@@ -130,9 +130,12 @@ export class CallerClaims {
       return work(placements, signal);
     };
     try {
-      await scoped(options.signal, (signal) =>
-        Promise.race([place.turn, clock.sleep(deadline - clock.elapsed(), signal)]),
-      );
+      const mayGiveUp = options.signal !== undefined || options.waitMs !== undefined;
+      await (mayGiveUp
+        ? scoped(options.signal, (signal) =>
+            Promise.race([place.turn, clock.sleep(deadline - clock.elapsed(), signal)]),
+          )
+        : place.turn);
       const waitMs = options.waitMs === undefined ? undefined : Math.max(0, deadline - clock.elapsed());
       return await claimAndWork(this.context, { ...request, onTurn: place.leave }, leaveAndWork, {
         ...options,
