@@ -32,6 +32,7 @@ export * from "./tasks/find.ts";
 export * from "./tasks/items.ts";
 export * from "./tasks/lists.ts";
 export * from "./tasks/rows.ts";
+export * from "./tasks/wording.ts";
 export * from "./why/claim.ts";
 export * from "./why/island.ts";
 export * from "./why/story.ts";

@@ -31,6 +31,7 @@ export * from "./runs/views.ts";
 export * from "./secrets.ts";
 export * from "./tasks/detail.ts";
 export * from "./tasks/find.ts";
+export * from "./tasks/items.ts";
 export * from "./tasks/output.ts";
 export * from "./tasks/output-tail.ts";
 export * from "./tasks/tasks.ts";

@@ -1,18 +1,15 @@
 import { formatUnits } from "@tenure/claims";
-import { formatCommand, formatDuration } from "@tenure/contracts";
-import type { Answers } from "@tenure/server";
+import { formatCommand, formatDuration, shortId } from "@tenure/contracts";
 import type { ReactNode } from "react";
-import { Link } from "../frame/address.tsx";
+import { Link, useAddress } from "../frame/address.tsx";
 import { useShownTime } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { Badge, Card, Sentence } from "../parts/parts.tsx";
 import { Table } from "../parts/table.tsx";
-import { TONES } from "./tasks.tsx";
+import { Counts, Given, type Status, StatusBadge, type Task, toneOf } from "./status.tsx";
 
-type Task = Answers["/api/tasks/{id}"];
-
-const ICONS: Record<Task["steps"][number]["status"], IconName> = {
+const ICONS: Record<Status, IconName> = {
   Pending: "dot",
   Submitted: "dot",
   Running: "play",
@@ -23,53 +20,113 @@ const ICONS: Record<Task["steps"][number]["status"], IconName> = {
   Cancelled: "minus",
 };
 
-function Attempt({ outcome, startedAt, endedAt, placements, reason, rewound }: Task["attempts"][number]): ReactNode {
+/** Each opens the story of its claim. */
+export const Placements = ({ placements }: Pick<Task, "placements">): ReactNode =>
+  placements.map(({ claim, island, units }) => (
+    <Link key={claim} className="placement" set={{ why: claim }}>
+      {island}[{formatUnits(units)}]
+    </Link>
+  ));
+
+function Attempt({ task, attempt }: { readonly task: Task; readonly attempt: Task["attempts"][number] }): ReactNode {
+  const { step, number, outcome, startedAt, endedAt, placements, reason, rewound, preempted } = attempt;
+  const { params } = useAddress();
   const now = useShownTime();
   const took = formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+  const isShown = params.step === step && params.attempt === String(number);
+  const isLost = outcome === "running" && task.observed?.ownerGone;
   return (
     <li>
-      <time>{dayAndTime(startedAt)}</time>
-      <span className={outcome === "failed" ? "bad" : undefined}>
-        {outcome} {outcome === "running" ? "for" : "after"} {took}
-        {reason && (
-          <>
-            : <Sentence text={reason} />
-          </>
-        )}
-      </span>
-      {placements.map(({ claim, island, units }) => (
-        <Link key={claim} set={{ why: claim }}>
-          on {island}[{formatUnits(units)}]
+      {task.erased || task.kind === "eval" ? (
+        <b>Attempt {number}</b>
+      ) : (
+        <Link set={{ step, attempt: number }} reveal="output" aria-current={isShown} title="Show its output">
+          Attempt {number}
         </Link>
-      ))}
+      )}
+      <span className={outcome === "failed" || isLost ? "bad" : undefined}>
+        {isLost ? "its end is unknown" : `${preempted ? "pre-empted" : outcome} ${endedAt ? "after" : "for"} ${took}`}
+        {reason && !task.erased && <Sentence text={`: ${reason}`} />}
+      </span>
+      <time>{dayAndTime(startedAt)}</time>
+      {placements.length > 0 && (
+        <span>
+          on <Placements placements={placements} />
+        </span>
+      )}
       {rewound && <Badge tone="warn">rewound</Badge>}
     </li>
   );
 }
 
-export const Steps = ({ steps, attempts, compensationsDue }: Task): ReactNode => (
+function whatItRuns({ command = [], eval: suite }: Task["steps"][number]): string {
+  if (suite !== undefined) return `eval ${suite}`;
+  const [shell, flag, script] = command;
+  return shell === "sh" && flag === "-c" && command.length === 3 ? (script ?? "") : formatCommand(command);
+}
+
+function Step({
+  task,
+  step,
+  index,
+}: {
+  readonly task: Task;
+  readonly step: Task["steps"][number];
+  readonly index: number;
+}): ReactNode {
+  const { name, kind, status, needs, preemptible, join, counts, output } = step;
+  const notes = [
+    needs,
+    preemptible && "pre-emptible",
+    kind !== "pure" && kind,
+    typeof join === "object" ? `needs ${join.atLeast} items` : join === "best-effort" && join,
+  ];
+  return (
+    <li>
+      <span className={`step-mark ${toneOf(step)}`}>
+        <Icon name={status === "Done" && toneOf(step) === "warn" ? "warning" : ICONS[status]} />
+      </span>
+      <div className="step-title">
+        <b>
+          <Given text={name} erased={task.erased} />
+        </b>
+        <StatusBadge {...step} />
+        {task.compensationsDue.includes(name) && <Badge tone="warn">compensation due</Badge>}
+        <small>{notes.filter(Boolean).join(", ")}</small>
+      </div>
+      {!task.erased && (
+        <code className="step-command">
+          <Sentence text={whatItRuns(step)} />
+        </code>
+      )}
+      {counts && <Counts counts={counts} />}
+      {output && step.eval === undefined && (
+        <small className="step-command">
+          Gave <Sentence text={output} />
+        </small>
+      )}
+      {step.eval !== undefined &&
+        step.children.map((run) => (
+          <Link key={run} to={`/runs/${run}`}>
+            Results of run {shortId(run)}
+          </Link>
+        ))}
+      <ul className="attempts">
+        {task.attempts
+          .filter(({ stepIndex }) => stepIndex === index)
+          .map((attempt) => (
+            <Attempt key={attempt.number} task={task} attempt={attempt} />
+          ))}
+      </ul>
+    </li>
+  );
+}
+
+export const Steps = (task: Task): ReactNode => (
   <Card title="Steps">
     <ol className="steps">
-      {steps.map(({ name, kind, status, command, eval: suite }) => (
-        <li key={name}>
-          <span className={`step-mark ${TONES[status]}`}>
-            <Icon name={ICONS[status]} />
-          </span>
-          <div className="step-title">
-            <b>{name}</b>
-            <Badge tone={TONES[status]}>{status}</Badge>
-            {compensationsDue.includes(name) && <Badge tone="warn">compensation due</Badge>}
-            {kind !== "pure" && <small>{kind}</small>}
-          </div>
-          <code className="step-command">{command ? formatCommand(command) : suite}</code>
-          <ul className="attempts">
-            {attempts
-              .filter(({ step }) => step === name)
-              .map((attempt) => (
-                <Attempt key={attempt.startedAt} {...attempt} />
-              ))}
-          </ul>
-        </li>
+      {task.steps.map((step, index) => (
+        <Step key={index} task={task} step={step} index={index} />
       ))}
     </ol>
   </Card>

@@ -1,65 +1,66 @@
-import { shortId } from "@tenure/contracts";
-import { grouped } from "@tenure/reports/wording";
-import type { Answers } from "@tenure/server";
+import { ERASED, shortId } from "@tenure/contracts";
 import type { ReactNode } from "react";
 import { WhyDrawer } from "../fleet/why.tsx";
 import { Link } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
-import { Answer, Card, Empty, Heading, Notice, Verbatim } from "../parts/parts.tsx";
-import { Rewinds, Steps } from "./steps.tsx";
-import "./tasks.css";
-import { TaskBadge, TaskTable, TONES } from "./tasks.tsx";
+import { Answer, Card, Heading } from "../parts/parts.tsx";
+import { Items } from "./items.tsx";
+import { Output } from "./output.tsx";
+import { Standing } from "./standing.tsx";
+import { Counts, Given, ParentLink, StatusBadge, type Task } from "./status.tsx";
+import { Placements, Rewinds, Steps } from "./steps.tsx";
+import { kindOf, TaskTable } from "./tasks.tsx";
 
-type Task = Answers["/api/tasks/{id}"];
-
-const MOST_CHILDREN = 200;
-
-function Output({ task }: Task): ReactNode {
-  const output = useQuery("/api/tasks/{id}/output", { id: task }, { everyMs: OBSERVE_MS });
-  return (
-    <Card title="Output">
-      <Answer to={output}>
-        {({ text, omittedBytes }) =>
-          text === "" ? (
-            <Empty
-              title="No output here"
-              advice="The log holds the output of detached and remote jobs. Other jobs write to the terminal or to files of whoever started them."
-            />
-          ) : (
-            <div className="padded output">
-              {omittedBytes > 0 && (
-                <small>
-                  The first {grouped(omittedBytes)} bytes are left out. <code>tenure logs {shortId(task)}</code> shows
-                  all.
-                </small>
-              )}
-              <Verbatim label="Output text" text={text} />
-            </div>
-          )
-        }
-      </Answer>
-    </Card>
+const Fact = ({ label, children }: { readonly label: string; readonly children: ReactNode }): ReactNode =>
+  children && (
+    <>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </>
   );
-}
+
+const Facts = (task: Task): ReactNode => (
+  <Card title="Details">
+    <dl className="padded facts">
+      <Fact label="Submitted">{`${dayAndTime(task.submittedAt)}, by ${task.user}`}</Fact>
+      <Fact label={`${task.status} since`}>{task.status !== "Submitted" && dayAndTime(task.since)}</Fact>
+      <Fact label="Priority">{String(task.priority)}</Fact>
+      <Fact label="After">
+        {task.predecessors.length > 0 &&
+          task.predecessors.map((other) => (
+            <div key={other.task}>
+              <Link to={`/tasks/${other.task}`}>
+                <Given text={other.name} erased={other.erased} />
+              </Link>{" "}
+              <StatusBadge {...other} />
+            </div>
+          ))}
+      </Fact>
+      <Fact label="Holds">{task.status === "Running" && task.placements.length > 0 && <Placements {...task} />}</Fact>
+      <Fact label="Driven by">{task.owner && `pid ${task.owner.pid} on ${task.owner.host}`}</Fact>
+      <Fact label="Folder">
+        <code>{task.cwd.replace(/ \(sealed\)$/, "")}</code>
+      </Fact>
+    </dl>
+  </Card>
+);
 
 const Details = (task: Task): ReactNode => (
   <>
-    <Heading title={task.name}>
-      <TaskBadge {...task} />
+    <Heading title={task.name === ERASED ? `Erased task ${shortId(task.task)}` : task.name}>
+      <StatusBadge {...task} />
+      {task.counts && <Counts counts={task.counts} />}
       <span className="quiet">
-        {task.kind} <code>{shortId(task.task)}</code>, submitted by {task.user} on {dayAndTime(task.submittedAt)}
-        {task.owner && `, driven by process ${task.owner.pid} on ${task.owner.host}`}
+        <code>{shortId(task.task)}</code> {task.detached && "detached "}
+        {kindOf(task)}
+        {task.parent && " of "}
+        <ParentLink {...task} />
         {task.deleted && ", since deleted"}
       </span>
       <span className="links">
-        {task.parent && (
-          <Link className="button" to={`/tasks/${task.parent}`}>
-            Parent task
-          </Link>
-        )}
-        {task.kind === "eval" && (
-          <Link className="button" to={`/runs/${task.task}`}>
+        {(task.kind === "eval" || (task.kind === "serve" && task.parent)) && (
+          <Link className="button" to={`/runs/${task.kind === "eval" ? task.task : task.parent}`}>
             Results
           </Link>
         )}
@@ -71,26 +72,23 @@ const Details = (task: Task): ReactNode => (
         </Link>
       </span>
     </Heading>
-    {task.reason && <Notice tone={TONES[task.status]} text={task.reason} />}
+    <Standing {...task} />
     <div className="beside">
-      <div className="stack">
-        <Steps {...task} />
-        {task.rewinds.length > 0 && <Rewinds {...task} />}
-        {task.children.length > 0 && (
-          <Card
-            title="Child tasks"
-            tools={
-              task.children.length > MOST_CHILDREN && (
-                <small>
-                  The first {MOST_CHILDREN} of {grouped(task.children.length)}
-                </small>
-              )
-            }
-          >
-            <TaskTable rows={task.children.slice(0, MOST_CHILDREN)} />
-          </Card>
-        )}
-        <Output {...task} />
+      <div className="task">
+        <div className="stack">
+          {task.counts && <Items {...task} />}
+          {task.children.length > 0 && (
+            <Card title={task.kind === "eval" ? "Model servers" : "Child tasks"}>
+              <TaskTable rows={task.children} />
+            </Card>
+          )}
+          {task.kind !== "eval" && <Output {...task} />}
+          {task.rewinds.length > 0 && <Rewinds {...task} />}
+        </div>
+        <div className="stack">
+          <Steps {...task} />
+          <Facts {...task} />
+        </div>
       </div>
       <WhyDrawer />
     </div>
@@ -98,7 +96,6 @@ const Details = (task: Task): ReactNode => (
 );
 
 export function TaskView({ id }: { readonly id: string }): ReactNode {
-  return (
-    <Answer to={useQuery("/api/tasks/{id}", { id }, { everyMs: OBSERVE_MS })}>{(task) => <Details {...task} />}</Answer>
-  );
+  const detail = useQuery("/api/tasks/{id}", { id, items: "false" }, { everyMs: OBSERVE_MS });
+  return <Answer to={detail}>{(task) => <Details key={task.task} {...task} />}</Answer>;
 }

@@ -1,9 +1,12 @@
+import { describeNeeds } from "@tenure/claims";
 import { oneOf, Placement, Strings, struct } from "@tenure/contracts";
-import { actionOf, Join, StepKind, TASK_STATUSES, type Task } from "@tenure/workflow";
+import { actionOf, childrenAt, Join, StepKind, TASK_STATUSES, type Task } from "@tenure/workflow";
 import * as t from "io-ts";
+import { nullable } from "../fleet/as-of.ts";
 import { Attempt, Rewind } from "./attempts.ts";
-import { countItems, ItemCounts, ItemRow, itemRowsOf } from "./items.ts";
+import { countItems, type Item, ItemCounts, ItemRow } from "./items.ts";
 import { TaskList, TaskRow } from "./rows.ts";
+import { NextMove } from "./wording.ts";
 
 export const StepDetail = struct(
   { name: t.string, kind: StepKind, status: oneOf("Pending", ...TASK_STATUSES), children: Strings },
@@ -13,6 +16,9 @@ export const StepDetail = struct(
     join: Join,
     compensate: Strings,
     output: t.string,
+    /** In words. */
+    needs: t.string,
+    preemptible: t.boolean,
     counts: ItemCounts,
     items: t.readonlyArray(ItemRow),
   },
@@ -23,7 +29,10 @@ export const TaskDetail = t.intersection([
   TaskRow,
   t.type({
     cwd: t.string,
+    priority: t.number,
     after: Strings,
+    /** The tasks that `after` names. */
+    predecessors: TaskList,
     deleted: t.boolean,
     /** The current step is side-effecting, and its result is unknown. */
     inDoubt: t.boolean,
@@ -36,27 +45,35 @@ export const TaskDetail = t.intersection([
     rewinds: t.readonlyArray(Rewind),
     children: TaskList,
   }),
+  t.partial({
+    /** While it waits for units, as `status` gives it. The first `place` is 1. */
+    queue: t.type({ place: t.number, length: t.number, reason: t.string, expectedStart: nullable(t.string) }),
+    /** Why no process will run this detached task until a person acts. */
+    unattended: t.string,
+    next: NextMove,
+  }),
 ]);
 export type TaskDetail = t.TypeOf<typeof TaskDetail>;
 
-export const stepsOf = (task: Task, family: ReadonlyMap<string, Task>): StepDetail[] =>
+/** Without `rowOf`, a fan-out has only its counts. */
+export const stepsOf = (task: Task, allItems: readonly Item[], rowOf?: (item: Item) => ItemRow): StepDetail[] =>
   task.spec.steps.map((step, index) => {
     const action = actionOf(step);
     const result = task.results[index];
-    const isCurrent = index === task.step;
-    const unfinished = isCurrent && task.status !== "Submitted" ? task.status : "Pending";
-    const children = result?.children ?? (isCurrent ? task.children : []);
-    const items = step.fanOut && itemRowsOf(task, step.fanOut, children, family);
+    const unfinished = index === task.step && task.status !== "Submitted" ? task.status : "Pending";
+    const items = step.fanOut && allItems.filter((item) => item.step === index);
     return {
       name: step.name,
       kind: action.kind ?? "pure",
       status: result ? "Done" : unfinished,
-      children,
+      children: items && !rowOf ? [] : childrenAt(task, index),
       command: action.run,
       eval: action.eval,
       join: step.fanOut?.join,
       compensate: action.compensate,
-      output: result?.output,
-      ...(items && { counts: countItems(items), items }),
+      output: items && !rowOf ? undefined : result?.output,
+      needs: action.needs && describeNeeds(action.needs),
+      preemptible: action.preemptible,
+      ...(items && { counts: countItems(items), items: rowOf && items.map(rowOf) }),
     };
   });

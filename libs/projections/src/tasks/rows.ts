@@ -1,6 +1,8 @@
-import { oneOf, struct } from "@tenure/contracts";
+import { oneOf, type ReadModel, struct } from "@tenure/contracts";
 import { currentStep, isFinal, TASK_STATUSES, type Task, TaskSpec } from "@tenure/workflow";
 import * as t from "io-ts";
+import type { FoundTask } from "./find.ts";
+import { countItems, familyOf, ItemCounts, isRewoundItem, isSweep } from "./items.ts";
 
 const orNull = t.union([t.string, t.null]);
 
@@ -24,8 +26,18 @@ export const TaskRow = struct(
     detached: t.boolean,
     owner: t.union([t.type({ host: t.string, pid: t.number, user: t.string }), t.null]),
   },
-  /** What this process sees outside the log. A query about the past leaves it out. */
-  { observed: t.type({ ownerGone: t.boolean }), erased: t.boolean },
+  {
+    /** What this process sees outside the log. A query about the past leaves it out. */
+    observed: t.type({ ownerGone: t.boolean }),
+    erased: t.boolean,
+    /** Of the items of all its fan-outs. */
+    counts: ItemCounts,
+    /** What it works on, if it is an item of a sweep. */
+    item: t.string,
+    parentName: t.string,
+    /** It is an item of a step that a rewind took back. */
+    rewound: t.boolean,
+  },
 );
 export type TaskRow = t.TypeOf<typeof TaskRow>;
 
@@ -48,6 +60,13 @@ export function taskRowOf(id: string, task: Task): TaskRow {
     reason: task.reason ?? null,
     detached: task.detached,
     ...(task.content === "erased" && { erased: true }),
+    ...(task.spec.item !== undefined && { item: task.spec.item }),
     owner: owner ? { host: owner.host, pid: owner.pid, user: owner.user } : null,
   };
 }
+
+export const countsOf = (view: ReadModel, found: FoundTask): Pick<TaskRow, "counts"> =>
+  isSweep(found.task) ? { counts: countItems(familyOf(view, found).items) } : {};
+
+export const kinshipOf = (found: FoundTask, parent: Task | undefined): Pick<TaskRow, "parentName" | "rewound"> =>
+  parent ? { parentName: parent.spec.name, ...(isRewoundItem(found, parent) && { rewound: true }) } : {};

@@ -1,5 +1,15 @@
-import type { Moment } from "@tenure/contracts";
-import { type TaskFilter, type TaskRow, take, taskRowOf, tasksOf } from "@tenure/projections";
+import type { Moment, ReadModel } from "@tenure/contracts";
+import {
+  countsOf,
+  type FoundTask,
+  kinshipOf,
+  type TaskFilter,
+  type TaskRow,
+  take,
+  taskIn,
+  taskRowOf,
+  tasksOf,
+} from "@tenure/projections";
 import type { Task } from "@tenure/workflow";
 import type { ReadContext } from "../context.ts";
 import { fleetAt } from "../fleet/at.ts";
@@ -8,6 +18,17 @@ export function observedRow({ machine }: ReadContext, id: string, task: Task, at
   const row = taskRowOf(id, task);
   if (at || !row.owner || !task.owner) return row;
   return { ...row, observed: { ownerGone: machine.presenceOf(task.owner.process) === "gone" } };
+}
+
+/** Rows that also count their items, and name their parents. */
+export function listedRows(context: ReadContext, view: ReadModel, found: readonly FoundTask[], at?: Moment): TaskRow[] {
+  const parentIds = new Set(found.flatMap(({ task }) => task.spec.parent ?? []));
+  const parents = new Map([...parentIds].map((id) => [id, taskIn(view, id)]));
+  return found.map((each) => ({
+    ...observedRow(context, each.id, each.task, at),
+    ...countsOf(view, each),
+    ...kinshipOf(each, parents.get(each.task.spec.parent ?? "")),
+  }));
 }
 
 export interface TaskQuery extends TaskFilter {
@@ -21,6 +42,6 @@ export async function tasks(
   context: ReadContext,
   { at, offset, limit, ...filter }: TaskQuery = {},
 ): Promise<TaskRow[]> {
-  const page = take(tasksOf(await fleetAt(context, at), filter), limit, offset);
-  return page.map(({ id, task }) => observedRow(context, id, task, at));
+  const view = await fleetAt(context, at);
+  return listedRows(context, view, take(tasksOf(view, filter), limit, offset), at);
 }

@@ -107,6 +107,10 @@ export const awaitsWorker = (task: Task): boolean => task.detached && !task.owne
 
 export const currentStep = (task: Task): Step | undefined => task.spec.steps[task.step];
 
+/** The children of a step, since it was last rewound. */
+export const childrenAt = (task: Task, step: number): readonly string[] =>
+  task.results[step]?.children ?? (step === task.step ? task.children : []);
+
 export const priorityOf = ({ updates, spec }: Task): number => updates?.priority?.value ?? spec.priority ?? 0;
 
 /** That of the current step. */

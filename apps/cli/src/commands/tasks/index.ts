@@ -50,6 +50,8 @@ export function addTaskCommands(program: Command): void {
     .description("print what a task's jobs have printed")
     .argument("<task>")
     .addOption(new Option("-f, --follow", "go on until the task comes to rest").conflicts("at"))
+    .option("--step <name>", "only one attempt of this step (default: its latest)")
+    .option("--attempt <n>", "only this attempt, counted from 1 for each step", positiveCount)
     .addOption(atOption())
     .action(lazily(() => import("./logs.ts"), "showLogs"));
 

@@ -1,6 +1,6 @@
-import { printable, shortId } from "@tenure/contracts";
-import { resolveTask } from "@tenure/projections";
-import { findTask, fleetAt, readingAt, readLogs } from "@tenure/queries";
+import { printable, shortId, TenureError } from "@tenure/contracts";
+import { resolveTask, sourceOfAttempt, type WhichAttempt } from "@tenure/projections";
+import { findTask, fleetAt, historyOfTask, readingAt, readLogs } from "@tenure/queries";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
 import { say, write } from "../../shell/output.ts";
@@ -16,13 +16,24 @@ const forTerminal = (text: string): string =>
     .map((part, index) => (index % 2 === 0 ? printable(part) : part))
     .join("");
 
-export const showLogs: Handler<QueryFlags & { readonly follow?: boolean }> = ([typed = ""], flags) =>
+export const showLogs: Handler<QueryFlags & WhichAttempt & { readonly follow?: boolean }> = ([typed = ""], flags) =>
   withReader(flags, async (reader) => {
     const at = momentOf(flags);
     const fleet = await fleetAt(reader, at);
     const { id, task } = at ? resolveTask(fleet, reader.log.key, typed) : await findTask(reader, typed);
     if (reader.log.erasures.has(id)) return say(`The output of task ${shortId(id)} was erased.`);
-    const reading = { ...readingAt(reader.home, fleet, at), follow: flags.follow ? reader.log.closed : undefined };
+    const isOfOne = flags.step !== undefined || flags.attempt !== undefined;
+    if (isOfOne && task.spec.kind === "eval")
+      throw new TenureError("input", "A run's output is its servers'. Name one of those tasks.");
+    const source = isOfOne ? sourceOfAttempt(await historyOfTask(reader, id, fleet.position), flags) : undefined;
+    if (isOfOne && !source) {
+      throw new TenureError("input", `There is no such attempt. \`tenure tasks ${shortId(id)}\` lists them.`);
+    }
+    const reading = {
+      ...readingAt(reader.home, fleet, at),
+      source,
+      follow: flags.follow ? reader.log.closed : undefined,
+    };
     if (flags.follow) await (await import("@tenure/worker")).ensureRunner(reader, say);
     const decoder = new TextDecoder();
     let isEmpty = true;

@@ -1,8 +1,8 @@
-import { taskRowOf } from "@tenure/projections";
-import type { Result } from "@tenure/runner";
+import { countsOf, nextMoveOf, taskRowOf } from "@tenure/projections";
+import type { Result, Runtime } from "@tenure/runner";
 import type { JsonFlag } from "../../shell/flags.ts";
 import { print, printJson, say, write } from "../../shell/output.ts";
-import { nextMoves, standing } from "./wording.ts";
+import { linesOfMove, standing } from "./wording.ts";
 
 const NEWLINE = 0x0a;
 
@@ -19,10 +19,10 @@ export const echoFor =
   };
 
 /** Prints how a task stands after a command. */
-export function report({ id, task, isRepeat }: Result, { json }: JsonFlag): Promise<void> {
+export function report({ state }: Runtime, { id, task, isRepeat }: Result, { json }: JsonFlag): Promise<void> {
   if (isRepeat) say("this request was made before, so nothing more was done");
-  const row = taskRowOf(id, task);
+  const row = { ...taskRowOf(id, task), ...countsOf(state, { id, task }) };
   if (json) return printJson(row);
-  const moves = nextMoves(row, { inDoubt: task.inDoubt, needsCompensation: task.pendingCompensations.length > 0 });
+  const moves = linesOfMove(nextMoveOf(row, task));
   return print(`${isMidLine ? "\n" : ""}${standing(row)}`, ...moves);
 }

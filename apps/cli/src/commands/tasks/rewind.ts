@@ -51,7 +51,7 @@ export const rewind: Handler<RewindFlags> = ([task = ""], flags) =>
     const ending = await rewindTask(runtime, request, options);
     ending.problems.forEach(say);
     await handOver(runtime, ending.id);
-    await report(ending, flags);
+    await report(runtime, ending, flags);
     const isWhole = ending.isRepeat || (ending.task.status === "Submitted" && ending.problems.length === 0);
     return interrupts.exitCode() ?? (isWhole ? EXIT.ok : EXIT.incomplete);
   });

@@ -1,6 +1,6 @@
 import { type Moment, printable, TenureError } from "@tenure/contracts";
 import { resolveTask, type TaskFilter, type TaskRow } from "@tenure/projections";
-import { fleetAt, observedRow, type ReadContext } from "@tenure/queries";
+import { fleetAt, listedRows, type ReadContext } from "@tenure/queries";
 import { TASK_STATUSES, type TaskStatus } from "@tenure/workflow";
 
 export interface SelectionFlags {
@@ -39,9 +39,10 @@ export async function namedTasks(
   const { users, statuses } = filterOf(flags);
   const fleet = await fleetAt(context, at);
   const found = typed.map((each) => resolveTask(fleet, context.log.key, each));
-  return [...new Map(found.map(({ id, task }) => [id, task]))]
-    .filter(([, task]) => !task.deleted)
-    .sort(([, a], [, b]) => b.position - a.position)
-    .map(([id, task]) => observedRow(context, id, task, at))
-    .filter(({ user, status }) => (users?.includes(user) ?? true) && (statuses?.includes(status) ?? true));
+  const named = [...new Map(found.map((each) => [each.id, each])).values()]
+    .filter(({ task }) => !task.deleted)
+    .sort((a, b) => b.task.position - a.task.position);
+  return listedRows(context, fleet, named, at).filter(
+    ({ user, status }) => (users?.includes(user) ?? true) && (statuses?.includes(status) ?? true),
+  );
 }

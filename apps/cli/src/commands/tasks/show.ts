@@ -1,6 +1,13 @@
 import { formatUnits } from "@tenure/claims";
 import { compareText, formatCommand, formatDuration, printable, shortId } from "@tenure/contracts";
-import type { Attempt, ItemRow, StepDetail, TaskDetail, TaskRow } from "@tenure/projections";
+import {
+  type Attempt,
+  describeCounts,
+  type ItemRow,
+  type StepDetail,
+  type TaskDetail,
+  type TaskRow,
+} from "@tenure/projections";
 import { type ReadContext, realFolder, type TaskQuery, taskDetail, tasks } from "@tenure/queries";
 import type { QueryFlags } from "../../shell/flags.ts";
 import type { Handler } from "../../shell/handler.ts";
@@ -8,7 +15,7 @@ import { print, printJson } from "../../shell/output.ts";
 import { momentOf, withReader } from "../../shell/session.ts";
 import { type Cell, table } from "../../shell/table.ts";
 import { filterOf, namedTasks, type SelectionFlags } from "./select.ts";
-import { nextMoves, standing } from "./wording.ts";
+import { linesOfMove, standing } from "./wording.ts";
 
 const ENDED_SHOWN = 20;
 
@@ -30,9 +37,10 @@ const age = (time: string): string => formatDuration(Date.now() - Date.parse(tim
 const stepCell = ({ step, stepsDone, stepCount }: TaskRow): string =>
   step === null || stepCount === 1 ? "" : `${step} (${stepsDone + 1}/${stepCount})`;
 
-function note({ observed, reason, detached, status, owner }: TaskRow): string {
+function note({ observed, reason, detached, status, owner, counts }: TaskRow): string {
   if (observed?.ownerGone) return "its owner is gone";
-  return reason ?? (detached && status === "Submitted" && !owner ? "queued" : "");
+  const why = reason ?? (detached && status === "Submitted" && !owner ? "queued" : undefined);
+  return [counts && describeCounts(counts), why].filter(Boolean).join("; ");
 }
 
 const taskTable = (rows: readonly TaskRow[]): string =>
@@ -72,7 +80,6 @@ const stepTable = (steps: readonly StepDetail[]): string =>
 /** A fan-out's counts, and a line for each item. */
 function itemTable({ name, counts = {}, items = [] }: StepDetail): string {
   if (items.length === 0) return "";
-  const tally = Object.entries(counts).map(([status, count]) => `${count} ${status.toLowerCase()}`);
   const names = [...new Set(items.flatMap(({ parameters }) => Object.keys(parameters)))];
   const values = names.map((title) => ({
     title,
@@ -89,7 +96,7 @@ function itemTable({ name, counts = {}, items = [] }: StepDetail): string {
     ],
     items,
   );
-  return `${printable(name)}: ${tally.join(", ")}\n${lines}`;
+  return `${printable(name)}: ${describeCounts(counts)}\n${lines}`;
 }
 
 const took = ({ startedAt, endedAt }: Attempt): string =>
@@ -98,7 +105,7 @@ const took = ({ startedAt, endedAt }: Attempt): string =>
 const attemptTable = (attempts: readonly Attempt[]): string =>
   table<Attempt>(
     [
-      { title: "ATTEMPT", cell: ({ step }) => step },
+      { title: "ATTEMPT", cell: ({ step, number }) => (number > 1 ? `${step} #${number}` : step) },
       { title: "STARTED", cell: ({ startedAt }) => `${age(startedAt)} ago`, alignRight: true },
       { title: "TOOK", cell: took, alignRight: true },
       {
@@ -112,7 +119,7 @@ const attemptTable = (attempts: readonly Attempt[]): string =>
   );
 
 function describe(detail: TaskDetail): string {
-  const { attempts, inDoubt, compensationsDue, owner, observed, deleted } = detail;
+  const { attempts, next, owner, observed, deleted } = detail;
   const rewinds = detail.rewinds.map(({ user, to, time, forced, compensated }) => {
     const undone = compensated.length > 0 ? `, undoing ${compensated.join(", then ")}` : "";
     return printable(`${user} rewound it to ${to} ${age(time)} ago${forced ? " with --force" : ""}${undone}.`);
@@ -129,9 +136,7 @@ function describe(detail: TaskDetail): string {
     ...detail.steps.map(itemTable),
     children.length > 0 && taskTable(children),
     rewinds.join("\n"),
-    deleted
-      ? "It was deleted."
-      : nextMoves(detail, { inDoubt, needsCompensation: compensationsDue.length > 0 }).join("\n"),
+    deleted ? "It was deleted." : linesOfMove(next).join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -42,7 +42,7 @@ function start(
     });
     if (result.end?.kind === "superseded") say(`stopped: ${result.end.reason}`);
     await handOver(runtime, result.id);
-    await report(result, flags);
+    await report(runtime, result, flags);
     return interrupts.exitCode() ?? exitCodeOf(result, flags);
   });
 }

@@ -1,4 +1,4 @@
-import { taskRowOf } from "@tenure/projections";
+import { countsOf, taskRowOf } from "@tenure/projections";
 import { waitForTasks } from "@tenure/queries";
 import { ensureRunner } from "@tenure/worker";
 import { isFinal, type Task } from "@tenure/workflow";
@@ -29,7 +29,7 @@ export const wait: Handler<JsonFlag> = (typed, flags) =>
   withReader(flags, async (reader) => {
     await ensureRunner(reader, say);
     const ended = await waitForTasks(reader, typed);
-    const rows = ended.map(({ id, task }) => taskRowOf(id, task));
+    const rows = ended.map(({ id, task }) => ({ ...taskRowOf(id, task), ...countsOf(reader.state, { id, task }) }));
     await (flags.json ? printJson(rows) : print(...rows.map(standing)));
     return exitCodeOf(ended.map(({ task }) => task));
   });
