@@ -7,6 +7,7 @@ import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
 import { Answer, Card, ChoiceFilter, Empty, Sentence, TextFilter } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { FOLLOW_MS } from "./output.tsx";
+import { useWhyWaiting } from "./queue.ts";
 import { type Screen, ScreenText } from "./screen.tsx";
 import { Given, StatusBadge, type Task } from "./status.tsx";
 
@@ -45,13 +46,17 @@ export function Items({ task: id, steps, counts = {}, rewinds, erased }: Task): 
   const items = useQuery("/api/tasks/{id}/items", page);
   const isRunning = counts.Running !== undefined;
   const { answer: screens } = useQuery("/api/tasks/{id}/items/output", page, isRunning ? { everyMs: FOLLOW_MS } : {});
+  const whyWaiting = useWhyWaiting(items.answer ?? []);
   const fanOuts = erased ? [] : steps.flatMap(({ name, counts }) => (counts ? name : []));
 
-  function Latest({ task = "", reason, output }: Item): ReactNode {
+  function latest({ task = "", status, reason, output }: Item): ReactNode {
+    const words = (status === "Waiting" && whyWaiting(task)) || reason || output || "";
     const screen = screens?.[task];
     return (
       <>
-        <span className="quiet task-reason">{!erased && <Sentence text={reason ?? output ?? ""} />}</span>
+        <span className="quiet task-reason" title={words}>
+          {!erased && <Sentence text={words} />}
+        </span>
         {screen?.text && (
           <div className="glimpse">
             <ScreenText screen={screen} from={startOfLastLines(screen)} />
@@ -63,7 +68,7 @@ export function Items({ task: id, steps, counts = {}, rewinds, erased }: Task): 
   const columns: Column<Item>[] = [
     { title: "Item", cell: (item) => <Name {...item} erased={erased} /> },
     { title: "Status", cell: StatusBadge },
-    { title: "Result, or latest output", kind: "wide", cell: Latest },
+    { title: "Result, or latest output", kind: "wide", cell: latest },
   ];
   if (fanOuts.length > 1) columns.push({ title: "Step", cell: (item) => <Sentence text={item.step ?? ""} /> });
   const statuses = [...Object.keys(counts), ...(rewinds.length > 0 ? ["Rewound"] : [])];

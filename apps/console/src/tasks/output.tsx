@@ -29,8 +29,9 @@ function AttemptChoice({ attempts, stepCount }: Task): ReactNode {
   );
 }
 
-function whyNone({ attempts, kind, detached, status, user }: Task): string {
+function whyNone({ attempts, kind, detached, status, user, counts }: Task): string {
   if (attempts.length === 0) return "The task has not started.";
+  if (counts?.Running) return "Lines appear here as the items end them.";
   if (detached) return status === "Running" ? "It has printed nothing yet." : "It printed nothing.";
   return kind === "command" || kind === "claim"
     ? `A command in the foreground prints only to ${user}'s terminal. \`tenure run --detach\` keeps the output.`

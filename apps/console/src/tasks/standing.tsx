@@ -1,4 +1,4 @@
-import { formatDuration } from "@tenure/contracts";
+import { formatCommand, formatDuration, shortId } from "@tenure/contracts";
 import { describeCounts } from "@tenure/projections";
 import type { ReactNode } from "react";
 import { useShownTime } from "../frame/api.ts";
@@ -35,6 +35,9 @@ export function Standing(task: Task): ReactNode {
   const { next, queue, rewound, erased } = task;
   const reason = why(task);
   if (!reason && !next && !rewound && !erased) return undefined;
+  const id = shortId(task.task);
+  const short =
+    task.status === "Done" && !erased && !task.deleted && task.steps.find((step) => toneOf(step) === "warn");
   const tone = task.unattended || task.observed?.ownerGone ? "bad" : toneOf(task);
   return (
     <section className={`notice standing ${tone}`} aria-label="Standing">
@@ -43,6 +46,13 @@ export function Standing(task: Task): ReactNode {
           <b>
             <Sentence text={`${reason.replace(/\.$/, "")}.`} />
           </b>
+        </p>
+      )}
+      {short && (
+        <p>
+          To run all the items of that step again:{" "}
+          <code>{formatCommand(["tenure", "rewind", id, "--to", short.name])}</code>, then{" "}
+          <code>tenure retry {id}</code>.
         </p>
       )}
       {rewound && <p>Its sweep was rewound, so this item no longer counts.</p>}

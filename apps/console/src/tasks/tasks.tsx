@@ -7,6 +7,7 @@ import { dayAndTime } from "../parts/format.ts";
 import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
 import { Answer, Card, ChoiceFilter, Empty, Heading, Sentence, TextFilter } from "../parts/parts.tsx";
 import { Table } from "../parts/table.tsx";
+import { useWhyWaiting } from "./queue.ts";
 import { Counts, Given, ParentLink, StatusBadge, type TaskRow } from "./status.tsx";
 import "./tasks.css";
 
@@ -55,6 +56,7 @@ function Progress({ counts, reason, erased, step, stepsDone, stepCount }: TaskRo
 
 export function TaskTable({ rows }: { readonly rows: readonly TaskRow[] }): ReactNode {
   const now = useShownTime();
+  const whyWaiting = useWhyWaiting(rows);
   return (
     <div className="task-table">
       <Table
@@ -63,7 +65,13 @@ export function TaskTable({ rows }: { readonly rows: readonly TaskRow[] }): Reac
         columns={[
           { title: "Task", cell: Name },
           { title: "Status", cell: StatusBadge },
-          { title: "Progress", kind: "wide", cell: Progress },
+          {
+            title: "Progress",
+            kind: "wide",
+            cell: (row) => (
+              <Progress {...row} reason={(row.status === "Waiting" && whyWaiting(row.task)) || row.reason} />
+            ),
+          },
           { title: "User", cell: ({ user }) => user },
           { title: "Changed", kind: "number", cell: ({ since }) => `${formatDuration(now - Date.parse(since))} ago` },
           { title: "Submitted", kind: "number", cell: ({ submittedAt }) => dayAndTime(submittedAt) },
