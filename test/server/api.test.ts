@@ -53,6 +53,10 @@ test("the API answers as the commands do, within its OpenAPI document, and write
   expect(await ask("/api/tasks", "", "status=waiting&search=SLEEP")).toMatchObject([{ name: "sleep 601" }]);
   expect((await ask("/api/tasks/{id}", workflow)).rewinds).toMatchObject([{ to: "train" }]);
   expect((await ask("/api/tasks/{id}/output", workflow)).text).toContain(`${HOSTILE}\n100%\n`);
+  expect([await ask("/api/tasks/{id}/items", workflow), await ask("/api/tasks/{id}/items/output", workflow)]).toEqual([
+    [],
+    {},
+  ]);
   expect(await ask("/api/tasks/{id}/output", "finetune")).toEqual(await ask("/api/tasks/{id}/output", workflow));
   expect(await ask("/api/runs/{id}/providers", run)).toMatchObject([{ provider: "local", refused: 1 }]);
   expect((await ask("/api/log", "", "limit=1000")).entries).toEqual(history.toReversed());

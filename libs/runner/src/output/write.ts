@@ -10,7 +10,7 @@ export interface Destinations {
   /** The terminal, say. The job waits for it. */
   readonly echo?: OnChunk | undefined;
   /** For a remote or detached job: `output-<task>`. */
-  readonly shared?: boolean | object | undefined;
+  readonly shared?: boolean | undefined;
   /** Goes first into what is kept, and not to `echo`. */
   readonly title?: string | undefined;
   /** The job's. They are masked in what is kept, since whoever shows that later may not know them. */
