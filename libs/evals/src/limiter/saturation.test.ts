@@ -105,6 +105,7 @@ describe("against a server that never refuses", () => {
 describe("against a provider that refuses", () => {
   const names = [
     ...["1 at once", "3 at once, noisy", "4 at once, then 16", "50 a second, with Retry-After", "tokens, with headers"],
+    "60 in any minute",
     ...["8 at once, then 503", "8 at once, then a bare 500", "2 at once, or all fail", "6 at once, noisy, or all fail"],
   ];
 

@@ -95,12 +95,7 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
     calmUntil: wave.at + Math.min(pauseMs * CALM_PER_PAUSE, LONGEST_CALM_MS),
   };
   if (!looksCapped(wave) && !isTooSoonForRate(wave)) {
-    const pace = afterRefusal(
-      before.pace,
-      accepted / Math.max(wave.at - previous.at, 1),
-      wave.barren > OUTAGE_WAVES,
-      now,
-    );
+    const pace = afterRefusal(before.pace, rateShownBy(wave, throttle), wave.barren > OUTAGE_WAVES, now);
     return { ...paused, limit: throttle.ceiling, pace, streakNeeded: SUCCESSES_PER_SLOT, confirmations: 0 };
   }
   const confirmations = held === previous.held ? before.confirmations + 1 : 0;
@@ -111,6 +106,13 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
     streakNeeded: Math.min(MIN_STREAK * 2 ** confirmations, maxStreak(held)),
     pace: confirmations < SURE_CONFIRMATIONS ? before.pace : undefined,
   };
+}
+
+/** A sliding window reopens only as fast as it was filled, so the first burst after a long wait shows too little of it. */
+function rateShownBy({ at, accepted, previous, before }: Wave, { firstSentAt = at }: Throttle): number {
+  const latest = (accepted - previous.accepted) / Math.max(at - previous.at, 1);
+  const isFirstAfterWait = before.pace === undefined && previous.accepted > 0 && before.pausedUntil > previous.at + WINDOW_MS;
+  return isFirstAfterWait ? Math.max(latest, previous.accepted / (at - firstSentAt)) : latest;
 }
 
 /** A cap on calls at once refuses at the level where it refused before, and has not lately taken more. */
