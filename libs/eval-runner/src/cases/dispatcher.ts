@@ -91,7 +91,7 @@ function asCallResult(result: E.Either<CallFailure, Measured>, signal: AbortSign
     return signal.aborted ? { kind: "abandoned" } : result.left === WITHDRAWN ? { kind: "withdrawn" } : result.left;
   const { reply, allowances } = result.right;
   const tokens = reply?.usage && reply.usage.inputTokens + reply.usage.outputTokens;
-  return { kind: "answered", tokens, work: reply && workIn(reply), allowances };
+  return { kind: "answered", tokens, work: reply && workIn(reply), firstTokenMs: reply?.firstTokenMs, allowances };
 }
 
 /** Performs calls when the limiter says so, retries included. */

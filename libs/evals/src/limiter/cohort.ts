@@ -4,13 +4,18 @@ import type { Ticket } from "./throttle.ts";
 export interface Measurement {
   /** The mean number of calls in flight. */
   readonly level: number;
+  readonly meanMs: number;
   readonly msPerToken: number;
   /** The standard error of `msPerToken`, as a share of it. */
   readonly error: number;
 }
 
 /** In tokens a millisecond, by Little's law. Unlike a count of answers, it does not jump when they come in bunches. */
-export const throughputOf = ({ level, msPerToken }: Measurement): number => level / msPerToken;
+const throughputOf = ({ level, msPerToken }: Measurement): number => level / msPerToken;
+
+/** Whether one's throughput is over `factor` times the other's, by more than chance would explain. */
+export const gains = (one: Measurement, other: Measurement, factor: number): boolean =>
+  throughputOf(one) / throughputOf(other) > factor + Math.hypot(one.error, other.error);
 
 /** Consecutive calls, measured once all have ended. The first to end would be the shortest, and no fair sample. */
 export class Cohort {
@@ -47,6 +52,6 @@ export class Cohort {
     if (2 * answers < this.size) return undefined;
     const msPerToken = ms / tokens;
     const residue = msSquared - 2 * msPerToken * product + msPerToken ** 2 * tokensSquared;
-    return { level: level / answers, msPerToken, error: Math.sqrt(Math.max(0, residue)) / ms };
+    return { level: level / answers, meanMs: ms / answers, msPerToken, error: Math.sqrt(Math.max(0, residue)) / ms };
   }
 }

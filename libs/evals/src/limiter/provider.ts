@@ -12,6 +12,7 @@ export type CallResult =
       readonly tokens?: number | undefined;
       /** How long it should take beside other calls, in tokens of output. */
       readonly work?: number | undefined;
+      readonly firstTokenMs?: number | undefined;
       readonly allowances?: readonly Allowance[] | undefined;
     }
   /** The caller gave the call up, so it says nothing about the provider. */
@@ -34,18 +35,18 @@ export interface ProviderLimit {
   readonly pausedForMs: number;
 }
 
-/** A pace drifts with every call, and so may an automatic limit. Only a change of this share is worth an event. */
-const MATERIAL_CHANGE = 0.1;
+/** A pace drifts with every call, and an automatic limit drifts more. Only a change of this share is worth an event. */
+const [MATERIAL_CHANGE, MATERIAL_AUTOMATIC_CHANGE] = [0.1, 0.25];
 /** An automatic limit is recorded at once if it has doubled or halved, and otherwise only this often. */
 const RECORDED_EVERY_MS = 5000;
 
 export function isWorthRecording(now: ProviderLimit, last: ProviderLimit, sinceMs: number): boolean {
-  const moved = (to = 0, from = 0): boolean => Math.abs(to - from) > MATERIAL_CHANGE * from;
+  const ratio = Math.max(now.limit, last.limit) / Math.min(now.limit, last.limit);
+  const [pace = 0, lastPace = 0] = [now.perSecond, last.perSecond];
+  const paceMoved = Math.abs(pace - lastPace) > MATERIAL_CHANGE * lastPace;
   if (now.servers > 0 && now.servers !== last.servers) return true;
-  if (!now.isAutomatic) return now.limit !== last.limit || moved(now.perSecond, last.perSecond);
-  if (Math.max(now.limit, last.limit) >= 2 * Math.min(now.limit, last.limit) - 1 && now.limit !== last.limit)
-    return true;
-  return sinceMs >= RECORDED_EVERY_MS && (moved(now.limit, last.limit) || moved(now.perSecond, last.perSecond));
+  if (!now.isAutomatic) return ratio > 1 || paceMoved;
+  return ratio >= 2 || (sinceMs >= RECORDED_EVERY_MS && (paceMoved || ratio > 1 + MATERIAL_AUTOMATIC_CHANGE));
 }
 
 /** How often a server that is loading its model is asked again. */
@@ -106,8 +107,12 @@ export class Provider {
   learn(ticket: throttles.Ticket, result: CallResult, isRetry: boolean, now: number): void {
     const { inFlight } = this.throttle;
     this.throttle = throttleAfter(this.throttle, ticket, result, now);
-    const work = result.kind === "answered" ? (result.work ?? 1) : undefined;
-    this.#saturation?.ended(ticket, { tokens: work, isRetry, inFlight }, now);
+    const answer = result.kind === "answered" ? result : undefined;
+    this.#saturation?.ended(
+      ticket,
+      { tokens: answer && (answer.work ?? 1), firstTokenMs: answer?.firstTokenMs, isRetry, inFlight },
+      now,
+    );
     this.#followSaturation();
     if (result.kind !== "answered") return;
     const { tokens = this.#tokensPerCall, allowances = [] } = result;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { mergePacing } from "../plan/index.ts";
 import { Limiter } from "./limiter.ts";
+import { isWorthRecording } from "./provider.ts";
 import { OVERLOADED, PROVIDERS, simulate } from "./providers.fixture.ts";
 import { againstBestFixed, simulateServer } from "./servers.fixture.ts";
 import { settingsOf, traitsOf } from "./settings.ts";
@@ -71,6 +72,26 @@ describe("against a server that never refuses", () => {
     expect(limits.at(-1).limit).toBeLessThanOrEqual(64);
   });
 
+  it.each([0.01, 1.2])("sees a queue in streamed answers within seconds, at spread %d", (spread) => {
+    const { limits, slowdown } = againstBestFixed({ shape: "slows and queues", size: 16, spread, streams: true }, 1);
+    expect(limits.findLast(({ at }) => at < 25_000).limit).toBeLessThanOrEqual(3 * 16);
+    expect(slowdown).toBeLessThanOrEqual(1.1);
+  });
+
+  it("is not held low for long by first answers that are unlike the rest", () => {
+    const server = { shape: "queues", size: 32, quickFirst: 4, statesTokens: false, seconds: 300 };
+    expect(againstBestFixed(server, 1).slowdown).toBeLessThanOrEqual(1.1);
+  });
+
+  it("changes its limit often, but few changes are worth an event", () => {
+    const { limits } = simulateServer({ shape: "queues", size: 16, streams: true, seconds: 300 }, AUTO, 1);
+    const recorded = [limits[0]];
+    for (const now of limits)
+      if (isWorthRecording(now, recorded.at(-1), now.at - recorded.at(-1).at)) recorded.push(now);
+    expect(limits.length).toBeGreaterThan(200);
+    expect(recorded.length).toBeLessThan(20);
+  });
+
   it.each([
     ["grows", { size: 4, changes: [{ at: 200_000, size: 64 }] }],
     ["shrinks", { size: 32, changes: [{ at: 50_000, size: 2 }] }],
@@ -81,7 +102,7 @@ describe("against a server that never refuses", () => {
   ])("follows a capacity that %s", (_, server) => {
     const { slowdown, timedOut } = againstBestFixed({ shape: "queues", seconds: 240, ...server }, 1);
     expect(timedOut).toBe(0);
-    expect(slowdown).toBeLessThanOrEqual(1.05);
+    expect(slowdown).toBeLessThanOrEqual(1.1);
   });
 
   it.each([

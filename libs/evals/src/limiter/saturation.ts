@@ -1,16 +1,15 @@
-import { Cohort, type Measurement, throughputOf } from "./cohort.ts";
+import { Cohort, type Measurement } from "./cohort.ts";
 import { DeadlineGuard } from "./deadline.ts";
-import { RecentSum } from "./recent.ts";
+import { Gauge } from "./gauge.ts";
+import { Probes } from "./probes.ts";
+import type { TargetTraits } from "./settings.ts";
 import type { Ticket } from "./throttle.ts";
-
-export interface SaturationSettings {
-  readonly timeoutMs: number;
-  readonly mostPerServer: number;
-}
+import { QueueWatch } from "./waiting.ts";
 
 interface Ending {
   /** The work in the answer, if there was one. */
   readonly tokens: number | undefined;
+  readonly firstTokenMs: number | undefined;
   readonly isRetry: boolean;
   /** With the call that ends. */
   readonly inFlight: number;
@@ -20,77 +19,69 @@ interface Ending {
 const FIRST_CALL_MS = 4000;
 const [FEWEST_FIRST_CALLS, MOST_FIRST_CALLS] = [2, 8];
 
-/** A leap sets the limit to this many times the calls that the server answers in the time of one. */
+/**
+ * A leap sets the limit to this many times the calls that the server works on. With less, a large server takes too many
+ * rounds to fill, and one that slows with each call in its batch is left short.
+ */
 const LEAP = 8;
-/** After a measurement, the next leap needs answers to come this many times as fast as they ever did during it. */
-const FASTER = 1.25;
+/** A leap needs the server to be this many times as busy as during the last measurement, and moves the limit as much. */
+const BUSIER = 1.25;
 
-/** Twice the calls are worth having if they give this many times the throughput. */
-const WORTHWHILE = 1.04;
+const [SMALLEST_COHORT, LARGEST_COHORT, COHORTS_PER_RUN] = [32, 4096, 16];
+/** A level counts as reached by this share of its calls. */
+const FILLED = 0.8;
+/** A call that fails after this share of the time-out has timed out, since timers are not exact. */
+const TIMED_OUT = 0.95;
+const SHORTEST_MS = 0.01;
 
-/** The best limit usually makes calls between this many times as slow as on an idle server. */
-const [LEAST_SLOWDOWN, MOST_SLOWDOWN] = [1.5, 16];
-/** How many measurements follow a failed probe before the next. Outside that range, one is likelier to do harm. */
-const [REST, LONG_REST] = [3, 24];
-
-const [SMALLEST_COHORT, LARGEST_COHORT] = [32, 4096];
-
-/** How a server answers when it has few calls. */
-interface Idle {
-  readonly level: number;
-  readonly msPerToken: number;
-}
+const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
 /**
  * Finds how many calls at once a server needs for its full throughput, when it queues the excess and never refuses.
  * Too few waste the server, and too many only wait. So the limit leaps up whenever answers come faster than before,
- * and is then trimmed by probes, which halve or double it for one cohort of calls and keep the better level.
+ * and probes then trim it. Time-outs and a visible queue hold it down. Every level in here is that of one server.
  */
 export class Saturation {
-  readonly #guard: DeadlineGuard;
-  readonly #mostPerServer: number;
   readonly #firstCalls: number;
+  readonly #most: number;
+  readonly #gauge: Gauge;
+  readonly #probes: Probes;
+  readonly #guard: DeadlineGuard;
+  readonly #queue = new QueueWatch();
   #servers = 1;
-  /** For one server, as are the two below. */
   #wanted: number;
   #safe = Number.POSITIVE_INFINITY;
-  /** It begins once the first few have shown how long one takes. */
-  #recentAnswers: RecentSum | undefined;
-  #pace: number | undefined;
-  #fastestPace = 0;
-  #paceToLeap = 0;
-
+  #cohort!: Cohort;
+  #busiest = 0;
+  #busyEnoughToLeap = 0;
   #beganAt: number | undefined;
   #sent = 0;
-  readonly #total = { answers: 0, ms: 0, tokens: 0 };
-  #idle: Idle | undefined;
-  #cohort: Cohort | undefined;
-  #last: Measurement | undefined;
-  /** During a probe, the limit to go back to and what it gave. */
-  #home: (Measurement & { readonly wanted: number }) | undefined;
-  /** Measurements since a probe last failed, for each direction. */
-  readonly #rested = { down: REST, up: 0 };
 
-  constructor({ timeoutMs, mostPerServer }: SaturationSettings) {
-    this.#guard = new DeadlineGuard(timeoutMs);
-    this.#mostPerServer = mostPerServer;
+  constructor({ timeoutMs, mostPerServer }: TargetTraits) {
     this.#firstCalls = clamp(Math.floor(timeoutMs / FIRST_CALL_MS), FEWEST_FIRST_CALLS, MOST_FIRST_CALLS);
+    this.#most = mostPerServer;
+    this.#gauge = new Gauge(this.#firstCalls);
+    this.#probes = new Probes(this.#gauge, mostPerServer);
+    this.#guard = new DeadlineGuard(timeoutMs);
     this.#wanted = this.#firstCalls;
+    this.#moveTo(this.#wanted);
   }
 
+  /** For all servers together, as is `busy`. */
   get limit(): number {
-    return Math.min(this.#wanted, this.#safe) * this.#servers;
+    return Math.min(this.#wanted, this.#safe, Math.max(this.#firstCalls, this.#queue.most)) * this.#servers;
   }
 
   /** Roughly how many calls the servers work on at once, at full speed. The others only wait. */
   get busy(): number | undefined {
-    return this.#pace && this.#pace * this.#servers;
+    const { busy } = this.#gauge;
+    return busy && busy * this.#servers;
   }
 
   /** The servers are taken to be alike, and to share the calls evenly. */
   setServers(servers: number): void {
     this.#servers = servers;
-    this.#moveTo(this.#home?.wanted ?? this.#wanted);
+    this.#moveTo(this.#probes.cancel(this.#wanted));
   }
 
   started({ call, at }: Ticket): void {
@@ -98,121 +89,54 @@ export class Saturation {
     this.#sent = call;
   }
 
-  ended(ticket: Ticket, { tokens, isRetry, inFlight }: Ending, now: number): void {
+  ended(ticket: Ticket, { tokens, firstTokenMs, isRetry, inFlight }: Ending, now: number): void {
     const ms = Math.max(now - ticket.at, SHORTEST_MS);
     const elapsedMs = Math.max(now - (this.#beganAt ?? now), SHORTEST_MS);
-    if (tokens !== undefined) this.#count(ms, tokens, elapsedMs);
-    // A call that times out again may be too long for any server.
-    if (tokens !== undefined || (!isRetry && ms >= TIMED_OUT * this.#guard.timeoutMs)) {
-      const level = ticket.call <= this.#firstCalls ? Math.min(inFlight, this.#firstCalls) : ticket.level;
-      this.#guard.ended(level / this.#servers, ms, tokens, elapsedMs);
-      if (this.#idle !== undefined || tokens === undefined) this.#safe = this.#guard.most(this.#idle?.msPerToken ?? 0);
+    // The first calls go out together, so each has the company of all.
+    const level =
+      (ticket.call <= this.#firstCalls ? Math.min(inFlight, this.#firstCalls) : ticket.level) / this.#servers;
+    if (tokens !== undefined) {
+      this.#gauge.answered(ms, tokens, this.#servers, elapsedMs);
+      const { busy, idleMsPerToken } = this.#gauge;
+      this.#guard.ended(level, ms, tokens, elapsedMs);
+      if (idleMsPerToken !== undefined) this.#safe = this.#guard.most(idleMsPerToken);
+      if (firstTokenMs !== undefined) this.#queue.answered(level, busy ?? 0, ms, firstTokenMs);
+      // When the cases run out, the last calls speed up.
+      if (busy !== undefined && inFlight >= FILLED * ticket.level) this.#leap(busy);
+    } else if (ms >= TIMED_OUT * this.#guard.timeoutMs && !isRetry) {
+      // Only the first time counts, since a call may be too long for any server.
+      this.#guard.ended(level, ms, undefined, elapsedMs);
+      this.#safe = this.#guard.most(this.#gauge.idleMsPerToken ?? 0);
     }
-    if (tokens !== undefined) this.#followPace(elapsedMs, inFlight >= FILLED * ticket.level);
-    this.#cohort?.ended(ticket, ms, tokens);
-    if (this.#cohort?.isComplete) this.#review(this.#cohort.measurement);
+    this.#cohort.ended(ticket, ms, tokens);
+    if (this.#cohort.isComplete) this.#review(this.#cohort.measurement);
   }
 
-  #count(ms: number, tokens: number, elapsedMs: number): void {
-    const total = this.#total;
-    total.answers += 1;
-    total.ms += ms;
-    total.tokens += tokens;
-    if (this.#idle || total.answers < Math.max(FEWEST_FIRST_CALLS, this.#firstCalls / 2)) return;
-    this.#idle = { level: this.#firstCalls, msPerToken: total.ms / total.tokens };
-    this.#recentAnswers = new RecentSum(elapsedMs);
-    this.#recentAnswers.add((total.answers - 1) / this.#servers, elapsedMs);
-    this.#moveTo(this.#wanted);
-  }
-
-  /** The pace is the number of answers in the time that one takes on an idle server. */
-  #followPace(elapsedMs: number, hasMoreCalls: boolean): void {
-    const recent = this.#recentAnswers;
-    if (!recent || !this.#idle) return;
-    const idleMs = (this.#idle.msPerToken * this.#total.tokens) / this.#total.answers;
-    const pace = recent.add(1 / this.#servers, elapsedMs) * Math.max(1, idleMs / recent.spanMs);
-    this.#pace = pace;
-    this.#fastestPace = Math.max(this.#fastestPace, pace);
-    if (!hasMoreCalls || pace <= this.#paceToLeap || this.#wanted === this.#mostPerServer) return;
-    if (LEAP * pace < Math.min(FASTER * this.#wanted, this.#mostPerServer)) return;
-    this.#paceToLeap = pace;
-    this.#leapTo(LEAP * Math.min(pace, this.#wanted));
-  }
-
-  #leapTo(wanted: number): void {
-    this.#rested.down = Math.max(this.#rested.down, REST);
-    this.#moveTo(Math.min(Math.round(wanted), this.#mostPerServer));
+  #leap(busy: number): void {
+    this.#busiest = Math.max(this.#busiest, busy);
+    const wanted = Math.min(Math.round(LEAP * Math.min(busy, this.#wanted)), this.#most);
+    const isFarEnough = wanted > this.#wanted && wanted >= Math.min(BUSIER * this.#wanted, this.#most);
+    if (busy <= this.#busyEnoughToLeap || !isFarEnough) return;
+    this.#busyEnoughToLeap = busy;
+    this.#probes.afterLeap();
+    this.#moveTo(wanted);
   }
 
   #review(measured: Measurement | undefined): void {
-    const home = this.#home;
-    this.#paceToLeap = Math.max(FASTER * this.#fastestPace + Math.sqrt(this.#fastestPace), home ? this.#paceToLeap : 0);
-    this.#fastestPace = 0;
+    const before = this.#wanted;
     // If something else held the calls back, such as refusals or a lack of cases, this limit was not put to the test.
-    if (measured === undefined || measured.level < FILLED * this.#wanted * this.#servers) {
-      this.#moveTo(home?.wanted ?? this.#wanted);
-      return;
-    }
-    const here = { ...measured, level: measured.level / this.#servers };
-    const idle = this.#idle;
-    if (!idle || here.msPerToken < idle.msPerToken || here.level <= idle.level) this.#idle = here;
-    const last = this.#last;
-    this.#last = here;
-    // A small server's answers are too few for their pace to show that it has grown.
-    if (!home && last && gains(here, last, FASTER) && this.#slowdownOf(here) < LEAST_SLOWDOWN) {
-      this.#leapTo(2 * this.#wanted);
-      return;
-    }
-    if (home && !isBetter(here, home, this.#isUsual(home, here.level / home.level))) {
-      this.#rested[this.#wanted < home.wanted ? "down" : "up"] = 0;
-      this.#moveTo(home.wanted);
-      return;
-    }
-    if (home) this.#rested[this.#wanted < home.wanted ? "up" : "down"] = 0;
-    this.#probeFrom(here);
-  }
-
-  #probeFrom(here: Measurement): void {
-    const wanted = this.#wanted;
-    const isDue = (direction: "down" | "up", factor: number): boolean =>
-      ++this.#rested[direction] > (this.#isUsual(here, factor) ? REST : LONG_REST);
-    const [down, up] = [isDue("down", 1 / 2) && wanted > 1, isDue("up", 2) && wanted < this.#mostPerServer];
-    this.#moveTo(down ? Math.ceil(wanted / 2) : up ? Math.min(2 * wanted, this.#mostPerServer) : wanted);
-    if (down || up) this.#home = { ...here, wanted };
-  }
-
-  #slowdownOf({ msPerToken }: Measurement): number {
-    return msPerToken / (this.#idle?.msPerToken ?? msPerToken);
-  }
-
-  #isUsual(from: Measurement, factor: number): boolean {
-    const slowdown = factor * this.#slowdownOf(from);
-    return factor < 1 ? slowdown >= LEAST_SLOWDOWN : slowdown <= MOST_SLOWDOWN;
+    const here = measured && { ...measured, level: measured.level / this.#servers };
+    this.#moveTo(here && here.level >= FILLED * before ? this.#probes.next(before, here) : this.#probes.cancel(before));
+    // A count of n varies by its root. Fewer calls leave a server less busy, which says nothing of how busy it can be.
+    const usual = BUSIER * this.#busiest + Math.sqrt(this.#busiest);
+    this.#busyEnoughToLeap = this.#wanted > before ? Math.max(usual, this.#busyEnoughToLeap) : usual;
+    this.#busiest = 0;
   }
 
   /** Cohorts grow with the run, so that a long one is measured finely. Calls sent while the level changes are left out. */
   #moveTo(wanted: number): void {
     this.#wanted = wanted;
-    this.#home = undefined;
-    const size = clamp(Math.ceil(this.#sent / 16), Math.max(SMALLEST_COHORT, this.limit), LARGEST_COHORT);
+    const size = clamp(Math.ceil(this.#sent / COHORTS_PER_RUN), Math.max(SMALLEST_COHORT, this.limit), LARGEST_COHORT);
     this.#cohort = new Cohort(this.#sent + this.limit + 1, size);
   }
-}
-
-const SHORTEST_MS = 0.01;
-/** Timers are not exact. */
-const TIMED_OUT = 0.95;
-const FILLED = 0.8;
-
-const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
-
-const gains = (one: Measurement, other: Measurement, factor = WORTHWHILE): boolean =>
-  throughputOf(one) / throughputOf(other) > factor + Math.hypot(one.error, other.error);
-
-/**
- * The lower of two levels wins unless the higher clearly gains. But an unusually low one must itself gain: where no
- * call waits, nothing would show that the server could now take more.
- */
-function isBetter(probe: Measurement, home: Measurement, isUsual: boolean): boolean {
-  return probe.level < home.level && isUsual ? !gains(home, probe) : gains(probe, home);
 }

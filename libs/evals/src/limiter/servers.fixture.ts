@@ -39,6 +39,7 @@ export function simulateServer(scenario, concurrency, seed) {
     seconds = 30,
     timeoutMs = 600_000,
     statesTokens = true,
+    quickFirst = 0,
   } = scenario;
   const random = seeded(seed);
   const normal = () => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
@@ -50,6 +51,7 @@ export function simulateServer(scenario, concurrency, seed) {
     const busy = Math.min(slots, Number.isFinite(slots) ? slots : size);
     return sum + (servers * busy * speed(busy) * ((phases[index + 1]?.at ?? seconds * 1000) - at)) / answerMs;
   }, 0);
+  for (let job = 0; job < quickFirst; job++) limiter.add(target, { length: 0.01 });
   for (let job = 0; job < cases; job++) {
     limiter.add(target, { length: Math.min(scenario.longest ?? 8, Math.exp(spread * normal() - spread ** 2 / 2)) });
   }
@@ -60,7 +62,7 @@ export function simulateServer(scenario, concurrency, seed) {
   let [oldest, queued] = [0, 0];
   /** Soonest last. Each ends when `progress`, which all share, reaches its `end`. */
   const running = [];
-  let [now, progress, server] = [0, 0, undefined];
+  let [now, progress, readUntil, server] = [0, 0, 0, undefined];
   const end = (call, result) => {
     call.hasEnded = true;
     while (calls[oldest]?.hasEnded) oldest += 1;
@@ -72,7 +74,7 @@ export function simulateServer(scenario, concurrency, seed) {
   for (;;) {
     if (phases[0]?.at <= now) {
       const { size, servers = 1 } = phases.shift();
-      server = SHAPES[shape](size * servers);
+      server = { ...SHAPES[shape](size * servers), size: size * servers };
       limiter.setServers(target, servers);
     }
     for (let attempt = limiter.start(now); attempt; attempt = limiter.start(now)) {
@@ -80,25 +82,32 @@ export function simulateServer(scenario, concurrency, seed) {
     }
     while (queued < calls.length && running.length < server.slots) {
       const call = calls[queued++];
+      // A few tokens' time goes on the prompt, and a burst of prompts is read in turn.
+      readUntil = Math.max(readUntil, now) + (0.2 * answerMs) / server.size;
+      call.firstTokenMs = readUntil - call.attempt.ticket.at + (3 * answerMs) / TOKENS;
       call.end = progress + call.attempt.job.length * answerMs;
       running.splice(placeOf(call, running), 0, call);
     }
-    const { limit } = limiter.limitOf(target, now);
-    if (limit !== seen.limits.at(-1)?.limit) seen.limits.push({ at: now, limit });
+    const current = limiter.limitOf(target, now);
+    if (current.limit !== seen.limits.at(-1)?.limit) seen.limits.push({ ...current, at: now });
     seen.mostInFlight = Math.max(seen.mostInFlight, limiter.inFlight);
 
     const deadline = calls[oldest]?.deadline ?? Infinity;
     const speed = server.speed(running.length);
     const answerAt = running.length > 0 ? now + (running.at(-1).end - progress) / speed : Infinity;
     const next = Math.min(answerAt, deadline, limiter.wakeAt());
-    if (next === Infinity) return { ...seen, ms: now, lost: Math.ceil(cases) - seen.answered };
+    if (next === Infinity) return { ...seen, ms: now, lost: Math.ceil(cases) + quickFirst - seen.answered };
     const until = Math.min(next, phases[0]?.at ?? Infinity);
     progress += (until - now) * speed;
     now = until;
     if (now === answerAt) {
       const call = running.at(-1);
       seen.answered += 1;
-      end(call, { kind: "answered", work: statesTokens ? Math.ceil(call.attempt.job.length * TOKENS) : undefined });
+      end(call, {
+        kind: "answered",
+        firstTokenMs: scenario.streams ? Math.min(call.firstTokenMs, now - call.attempt.ticket.at) : undefined,
+        work: statesTokens ? Math.ceil(call.attempt.job.length * TOKENS) : undefined,
+      });
     } else if (now === deadline) {
       seen.timedOut += 1;
       end(calls[oldest], { kind: "infrastructure", message: "Timed out." });

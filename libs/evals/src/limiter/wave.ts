@@ -111,7 +111,8 @@ export function settle(current: Throttle, wave: Wave, now: number): Throttle {
 /** A sliding window reopens only as fast as it was filled, so the first burst after a long wait shows too little of it. */
 function rateShownBy({ at, accepted, previous, before }: Wave, { firstSentAt = at }: Throttle): number {
   const latest = (accepted - previous.accepted) / Math.max(at - previous.at, 1);
-  const isFirstAfterWait = before.pace === undefined && previous.accepted > 0 && before.pausedUntil > previous.at + WINDOW_MS;
+  const isFirstAfterWait =
+    before.pace === undefined && previous.accepted > 0 && before.pausedUntil > previous.at + WINDOW_MS;
   return isFirstAfterWait ? Math.max(latest, previous.accepted / (at - firstSentAt)) : latest;
 }
 
