@@ -79,7 +79,7 @@ describeInBrowser("the console's Runs", () => {
     await changes.getByRole("article", { name: "say/60" }).getByRole("link", { name: TUNED }).click();
     await text(region("Reason of number")).toContain("60");
     await text(region("Response")).toBe(`I am sure that ${HOSTILE} is 0.`);
-    await text(page.getByRole("list", { name: "The same sample" })).toMatch(/broken errored\s+base passed/);
+    await text(region("The same sample")).toMatch(/broken errored\s+base passed/);
     await expectAccessible(page);
 
     await page.goto(`${server.url}/runs/${run}?view=compare`);
@@ -175,6 +175,7 @@ describeInBrowser("the console's Runs", () => {
     await follow("Clear");
     await follow("say/1");
     await text(region("Transcript")).toMatch(/user\s+Say 1\s+assistant\s+look\(\{"for":1\}\)\s+tool\s+Found a one\./);
+    await expectAccessible(page);
 
     await user.ok("erase", run);
     await text(page.getByRole("complementary", { name: "Case" })).toMatch(/0\.750[\s\S]*Prompt and response: erased/);

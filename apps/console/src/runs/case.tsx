@@ -86,17 +86,17 @@ function Others({ row, summary }: { readonly row: Case; readonly summary: Summar
   return (
     <>
       <h3>The same sample</h3>
-      <ul aria-label="The same sample">
+      <section aria-label="The same sample">
         {others.map((other) => (
-          <li key={other.case}>
+          <p key={other.case}>
             <Link set={{ case: other.case }}>
               {variantOf(other)}
               {other.trial > 0 && ` #${other.trial}`}
             </Link>{" "}
             <Outcome {...other} />
-          </li>
+          </p>
         ))}
-      </ul>
+      </section>
     </>
   );
 }

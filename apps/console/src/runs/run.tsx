@@ -2,7 +2,7 @@ import { plural, shortId } from "@tenure/contracts";
 import type { Summary } from "@tenure/evals/results";
 import { caveatsOf, shownStatus } from "@tenure/reports/standing";
 import { dollars, findingsOf, grouped, titleOf } from "@tenure/reports/wording";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { type Changes, Link, useAddress } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
@@ -90,16 +90,16 @@ function Details(summary: Summary): ReactNode {
     <>
       <Heading title={titleOf(summary)}>
         <RunBadge {...summary} />
-        <span className="quiet">
+        <p className="quiet">
           run <code>{shortId(run)}</code>
           {startedAt && `, started on ${dayAndTime(startedAt)}`}
           {reusedFrom.map((source) => (
-            <span key={source.run}>
+            <Fragment key={source.run}>
               , with {plural(source.cases, "response")} from{" "}
               <Link to={`/runs/${source.run}`}>{shortId(source.run)}</Link>
-            </span>
+            </Fragment>
           ))}
-        </span>
+        </p>
         <span className="links">
           <Link className="button" to={`/tasks/${run}`}>
             Task
