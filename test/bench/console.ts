@@ -70,7 +70,7 @@ async function timeToUse(context: BrowserContext, url: string): Promise<number> 
 /** By view, the time of the first visit after the server's start, and the median of the next few. */
 async function timesOn(context: BrowserContext, { home, run }: { home: Home; run: string }) {
   await using server = await serve(home);
-  const [{ task }] = await (await fetch(`${server.url}/api/tasks?status=Failed&limit=1`)).json();
+  const [{ task }] = await (await fetch(`${server.url}/api/tasks?status=Done&limit=1`)).json();
   const views = {
     Fleet: "/",
     Runs: "/runs",
