@@ -75,6 +75,8 @@ async function timesOn(context: BrowserContext, { home, run }: { home: Home; run
     Fleet: "/",
     Runs: "/runs",
     "One run": `/runs/${run}`,
+    "Its failed cases": `/runs/${run}?view=cases&outcome=failed&target=tuned`,
+    "Two of its targets compared": `/runs/${run}?view=compare&baseline=${run}:current`,
     Tasks: "/tasks",
     "One task": `/tasks/${task}`,
     Log: "/log",

@@ -113,6 +113,9 @@ async function audit(read: Source, { checkpoints = [], signer, alterations }: Ve
   }
 }
 
+/** Content of this size is read and hashed in a few milliseconds. */
+const BYTES_BETWEEN_PAUSES = 128 * 1024;
+
 async function takeWithContent(
   store: EventStore,
   page: readonly StoredRecord[],
@@ -120,7 +123,7 @@ async function takeWithContent(
   { pause }: Onlookers,
 ): Promise<void> {
   for (let rest = page; rest.length > 0; ) {
-    const records = withinContentLimit(rest);
+    const records = withinContentLimit(rest, pause && BYTES_BETWEEN_PAUSES);
     const contents = await new ContentReader(store).read(records);
     for (const record of records) {
       if (pause) await pause(record.position);

@@ -14,11 +14,14 @@ export function shortened<Page extends StreamPage>(page: Page): Page {
 }
 
 /** The first few records, whose content fits in memory together. It is never none of some. */
-export function withinContentLimit(records: readonly StoredRecord[]): readonly StoredRecord[] {
+export function withinContentLimit(
+  records: readonly StoredRecord[],
+  mostBytes = BYTES_AT_ONCE,
+): readonly StoredRecord[] {
   let bytes = 0;
   const last = records.findIndex((record) => {
     bytes += citationIn(record)?.size ?? 0;
-    return bytes >= BYTES_AT_ONCE;
+    return bytes >= mostBytes;
   });
   return last < 0 ? records : records.slice(0, last + 1);
 }
