@@ -6,7 +6,7 @@ import type { Benchmark, Figure } from "./figures.ts";
 const CASES = 1600;
 const SLOTS = 4;
 const REPLY_MS = 100;
-/** Long enough that all eight processes are up before any serves, even on two cores. */
+/** All are ready this long after the first has started, which sets aside the time that two cores take to start eight. */
 const LOAD_MS = 2000;
 
 /** From the first call that any server got to the last answer, and the whole command. */

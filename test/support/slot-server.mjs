@@ -1,7 +1,8 @@
 // A model server for `serve` targets that works on a few calls at once and queues the rest. It answers with the prompt's last word.
 // Usage: node slot-server.mjs PORT SLOTS REPLY_MS [LOAD_MS]. It logs what it does to trace.jsonl, and never spins.
+// LOAD_MS counts from the first start in that trace, so that replicas are ready together.
 // While a file named `hold` exists, it answers nothing.
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -27,7 +28,8 @@ process.on("SIGTERM", () => {
   trace({ stopped: true });
   process.exit();
 });
-await sleep(loadMs);
+const [first] = readFileSync("trace.jsonl", "utf8").split("\n");
+await sleep(JSON.parse(first).at + loadMs - Date.now());
 
 createServer(async (request, response) => {
   if (request.method === "GET") return response.end();
