@@ -36,7 +36,9 @@ async function conclude(
   end: StepEnd,
   { signal, onProblem }: StepOptions,
 ): Promise<void> {
-  const command = endStep(fenceOf(chain.task), end);
+  // A step that is pre-empted before its start is recorded is still in the queue.
+  const isQueued = end.kind === "preempted" && chain.task.status === "Waiting";
+  const command = isQueued ? undefined : endStep(fenceOf(chain.task), end);
   // The result of work that was done is worth outlasting an outage for.
   const wasWorked = chain.task.status === "Running" && !signal?.aborted;
   const [released, written] = await Promise.all([
@@ -87,14 +89,10 @@ export async function runStep(
   work: Work,
   options: StepOptions = {},
 ): Promise<StepEnd> {
-  try {
-    for (;;) {
-      const end = await runOnce(context, chain, work, options);
-      if (end.kind !== "preempted" || chain.task.status !== "Waiting") return end;
-      options.onRequeued?.(end.reason);
-    }
-  } finally {
-    await options.spare?.discard();
+  for (;;) {
+    const end = await runOnce(context, chain, work, options).finally(() => options.spare?.discard());
+    if (end.kind !== "preempted" || chain.task.status !== "Waiting") return end;
+    options.onRequeued?.(end.reason);
   }
 }
 
