@@ -55,15 +55,18 @@ function monitoredRelay(guard: Guard): Relay {
  */
 export function relaySignals(guard: Guard, onSignal?: (signal: NodeJS.Signals) => void): () => void {
   const sharesGroup = guard.occupant.kind === "guard" && guard.occupant.group === undefined;
-  const relay: Relay = sharesGroup ? monitoredRelay(guard) : { pass: (signal) => guard.signal(signal), close() {} };
+  // The caller opens the guard first, since starting a monitor takes some milliseconds.
+  const relay = Promise.resolve().then(
+    (): Relay => (sharesGroup ? monitoredRelay(guard) : { pass: (signal) => guard.signal(signal), close() {} }),
+  );
   const listener = (signal: NodeJS.Signals): void => {
     if (signal === "SIGHUP" && ignoresHangUp()) return;
-    relay.pass(signal);
+    void relay.then(({ pass }) => pass(signal));
     onSignal?.(signal);
   };
   for (const signal of RELAYED) process.on(signal, listener);
   return () => {
     for (const signal of RELAYED) process.off(signal, listener);
-    relay.close();
+    void relay.then(({ close }) => close());
   };
 }
