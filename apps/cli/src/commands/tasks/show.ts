@@ -105,7 +105,7 @@ const took = ({ startedAt, endedAt }: Attempt): string =>
 const attemptTable = (attempts: readonly Attempt[]): string =>
   table<Attempt>(
     [
-      { title: "ATTEMPT", cell: ({ step, number }) => (number > 1 ? `${step} #${number}` : step) },
+      { title: "ATTEMPT", cell: ({ step }) => step },
       { title: "STARTED", cell: ({ startedAt }) => `${age(startedAt)} ago`, alignRight: true },
       { title: "TOOK", cell: took, alignRight: true },
       {
