@@ -1,8 +1,11 @@
+import { once } from "node:events";
 import { mkdirSync, rmdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
+import { gangPort } from "@tenure/claims";
 import { announceThisHost, execute } from "@tenure/commands";
 import { driveStep, runMembers, startTask } from "@tenure/runner";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { fakeNvidiaSmi } from "../support/nvidia-smi.ts";
 import { newFleet, openAs, until } from "./fleet.fixture.ts";
 
@@ -37,6 +40,24 @@ test("a gang spans hosts, and its first failure ends the others", async () => {
   expect(fleet.read("a")).toBe("0 a.example a.example,b.example\n");
   expect(fleet.read("b")).toBe("1 a.example a.example,b.example\n");
   expect(await fleet.claims()).toEqual([]);
+});
+
+test("a gang meets on a port that is free on the host of rank 0", async () => {
+  const fleet = await newFleet();
+  const hosts = await Promise.all(["a", "b"].map((name) => fleet.host(name)));
+  const trainer = await fleet.member("trainer");
+  // The port follows from the claim, so the workers are held up until that is known.
+  for (const { worker } of hosts) worker.child.kill("SIGSTOP");
+  const job = trainer.job("echo $MASTER_PORT > $TENURE_ISLAND", "--islands", "2");
+  await expect.poll(() => fleet.events("JobOrdered")).toHaveLength(1);
+  const port = gangPort((await fleet.events("JobOrdered"))[0].members[0]);
+  const stranger = createServer().listen(port, "127.0.0.1");
+  onTestFinished(() => void stranger.close());
+  await once(stranger, "listening");
+  for (const { worker } of hosts) worker.child.kill("SIGCONT");
+
+  expect((await job.done).code).toBe(0);
+  expect([fleet.read("a"), fleet.read("b")]).toEqual(Array(2).fill(`${port - 1000}\n`));
 });
 
 test("a worker drains, and a job whose folder the host lacks fails by saying so", async () => {

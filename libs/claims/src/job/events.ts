@@ -34,6 +34,8 @@ export const JobOrder = struct(
     /** Whose content it is. */
     task: Id,
     graceMs: Amount,
+    /** Where the gang meets. The worker of rank 0 chooses it, and gives it as the `port` of `JobTaken`. */
+    meetingPort: Count,
     /** The worker finds a free port on its host, and puts it wherever the command says `{{port}}`. */
     listens: t.boolean,
     /**

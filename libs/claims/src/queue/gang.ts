@@ -5,7 +5,7 @@ import type { Host } from "../host/state.ts";
 /** Below the ports that Linux hands out for outgoing connections. */
 const MEETING_PORTS = { first: 20_000, count: 10_000 };
 
-/** Every member works the port out for itself, so none has to be told. */
+/** A member of an earlier release is not told the port, and works this one out for itself. */
 function meetingPort({ claim }: Placement): number {
   const digest = [...claim].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % MEETING_PORTS.count, 0);
   return MEETING_PORTS.first + digest;
@@ -19,8 +19,8 @@ function portOfFirstGpu(placement: Placement): number {
   return card ? GPU_PORTS.first + Number(card) * GPU_PORTS.perCard + Number(slice) : meetingPort(placement);
 }
 
-/** If another program has a GPU's port, the GPU takes the same place in the next thousand down. */
-function freePort(first: number, isTaken: (port: number) => boolean): number {
+/** If another program has the port, the same place in the next thousand down is tried. */
+function freePort(first: number, isTaken = (_port: number): boolean => false): number {
   return Array.from({ length: 10 }, (_, step) => first - 1000 * step).find((port) => !isTaken(port)) ?? first;
 }
 
@@ -34,7 +34,7 @@ const withTorchrunNames = (meeting: Record<string, string>): Record<string, stri
 export function soloEnvironment(
   placement: Placement,
   caller: Variables,
-  isTaken = (_port: number): boolean => false,
+  isTaken?: (port: number) => boolean,
 ): Record<string, string> {
   const meeting = withTorchrunNames({
     MASTER_ADDR: "127.0.0.1",
@@ -50,11 +50,16 @@ export function soloEnvironment(
   return Object.fromEntries(Object.entries(meeting).filter(([name]) => !isChosen(name)));
 }
 
+/** Where a gang meets. It is chosen on the host of rank 0, since only that can tell which ports are taken. */
+export const gangPort = (leader: Placement, isTaken?: (port: number) => boolean): number =>
+  freePort(meetingPort(leader), isTaken);
+
 /** Tells one member of a gang its rank and where the others are. */
 export function gangEnvironment(
   hosts: ReadonlyMap<string, Host>,
   members: readonly Placement[],
   rank: number,
+  port?: number,
 ): Record<string, string> {
   const [leader] = members;
   if (!leader || members.length === 1) return {};
@@ -64,7 +69,7 @@ export function gangEnvironment(
   );
   const meeting = {
     MASTER_ADDR: String(addresses[0]),
-    MASTER_PORT: String(meetingPort(leader)),
+    MASTER_PORT: String(port ?? meetingPort(leader)),
     NNODES: String(members.length),
     NODE_RANK: String(rank),
     NPROC_PER_NODE: String(members[rank]?.units.length),

@@ -3,6 +3,7 @@ import {
   claimOn,
   endJob,
   gangEnvironment,
+  gangPort,
   hostAggregate,
   islandAggregate,
   type JobCommand,
@@ -95,6 +96,8 @@ export class PlacedJob {
     const runAs = runAsFor(context, { key, shell, cwd: order.cwd, folder: order.folder });
     if (E.isLeft(runAs)) return this.failure(runAs.left);
     const port = order.listens ? await hosting.freePort() : undefined;
+    const isLeader = order.rank === 0 && order.members.length > 1;
+    const meetingPort = isLeader ? gangPort(job.placement, context.machine.isListenedOn) : order.meetingPort;
     let relay: Relay | undefined;
     try {
       if (order.relay && port !== undefined) {
@@ -107,9 +110,14 @@ export class PlacedJob {
       return this.failure(`could not open a relay to the server: ${messageOf(error)}.`);
     }
     try {
-      await this.record(takeJob(context.machine.self, relay?.port ?? port, relay?.publicKey));
+      await this.record(takeJob(context.machine.self, relay?.port ?? port ?? meetingPort, relay?.publicKey));
       hosting.report(`job ${shortId(this.id)} on ${job.placement.island}: started`);
-      const filled = { ...order, command: withPort(order.command, port), facts: { ...order.facts, ...relay?.env } };
+      const filled = {
+        ...order,
+        meetingPort,
+        command: withPort(order.command, port),
+        facts: { ...order.facts, ...relay?.env },
+      };
       const secrets = [...secretValues(filled.facts), ...secretsInCommand(order.command)];
       const output = hiding(hosting.portsFor(runAs.right).output, secrets);
       return await withOutput(context, claim.task, output, (to) =>
@@ -128,9 +136,9 @@ export class PlacedJob {
   }
 
   private async run(context: Context, order: JobOrder, output: Output): Promise<JobEnd> {
-    const { command, cwd, facts, members, rank, graceMs } = order;
+    const { command, cwd, facts, members, rank, graceMs, meetingPort } = order;
     let guard: Guard | undefined;
-    const env = { ...facts, ...gangEnvironment(context.state.live(hostAggregate), members, rank) };
+    const env = { ...facts, ...gangEnvironment(context.state.live(hostAggregate), members, rank, meetingPort) };
     const placement = { ...this.job.placement, units: this.claim?.units ?? [] };
     try {
       guard = await context.machine.startGuard({ cwd, graceMs, output });

@@ -36,6 +36,7 @@ export interface Job extends JobSpec {
   /** Has the worker of a job on another host choose a free port, for `{{port}}` in the command. */
   readonly listens?: boolean | undefined;
   readonly relay?: JobOrder["relay"];
+  readonly meetingPort?: number | undefined;
   /** Takes, in place of `output`, what the worker of a job on another host writes to `output-<task>`. */
   onRemoteOutput?(chunk: Uint8Array): void;
 }

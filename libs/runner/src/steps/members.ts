@@ -1,11 +1,11 @@
-import { gangEnvironment, hostAggregate } from "@tenure/claims";
+import { gangEnvironment, gangPort, hostAggregate } from "@tenure/claims";
 import type { Context } from "@tenure/commands";
 import type { Placement } from "@tenure/contracts";
 import type { JobExit } from "@tenure/host";
 import { scoped } from "@tenure/host";
 import { liveClaims } from "@tenure/projections";
 import { relayingOutput } from "@tenure/queries";
-import { type Job, runJob, succeeded } from "./job.ts";
+import { type Job, type RemoteStart, runJob, succeeded } from "./job.ts";
 import { runRemoteJob } from "./remote-job.ts";
 
 const isRemote = ({ machine }: Context, { host }: Placement): boolean => host !== machine.self.host;
@@ -19,16 +19,38 @@ function runMember(
 ): Promise<JobExit> {
   const placement = members[rank];
   if (placement && isRemote(context, placement)) return runRemoteJob(context, job, members, placement, signal);
-  const env = { ...job.env, ...gangEnvironment(context.state.live(hostAggregate), members, rank) };
+  const env = { ...job.env, ...gangEnvironment(context.state.live(hostAggregate), members, rank, job.meetingPort) };
   return runJob(context, { ...job, env, guard: rank === 0 ? job.guard : undefined }, placement, signal);
+}
+
+/** The others wait for a leader on another host to say which port it has found free. */
+function startGang(context: Context, job: Job, members: readonly Placement[], signal: AbortSignal): Promise<JobExit>[] {
+  const [leader] = members as [Placement];
+  const start = (rank: number, own: Partial<Job>): Promise<JobExit> =>
+    runMember(context, { ...job, ...own }, members, rank, signal);
+  if (!isRemote(context, leader)) {
+    const meetingPort = gangPort(leader, context.machine.isListenedOn);
+    return members.map((_, rank) => start(rank, { meetingPort }));
+  }
+  let announce: (taken?: RemoteStart) => void = () => {};
+  const announced = new Promise<RemoteStart | undefined>((resolve) => {
+    announce = resolve;
+  });
+  function onRemoteStart(taken: RemoteStart): void {
+    job.onRemoteStart?.(taken);
+    announce(taken);
+  }
+  const leading = start(0, { onRemoteStart }).finally(announce);
+  const follow = (rank: number): Promise<JobExit> =>
+    announced.then((taken) => (taken ? start(rank, { meetingPort: taken.port }) : leading));
+  return members.map((_, rank) => (rank === 0 ? leading : follow(rank)));
 }
 
 function runTogether(context: Context, job: Job, members: readonly Placement[], signal: AbortSignal): Promise<JobExit> {
   if (members.length <= 1) return runMember(context, job, members, 0, signal);
   return scoped(signal, async (together, endAll) => {
     const endings: Promise<JobExit>[] = [];
-    const runs = members.map(async (_, rank) => {
-      const run = runMember(context, job, members, rank, together);
+    const runs = startGang(context, job, members, together).map(async (run) => {
       if (await run.then(succeeded, () => false)) return run;
       endings.push(run);
       endAll();

@@ -42,13 +42,13 @@ class RemoteJobDriver {
 
   async run(members: readonly Placement[], signal: AbortSignal): Promise<JobExit> {
     const { host } = this.placement;
-    const { command, cwd, facts = {}, graceMs, listens, relay } = this.job;
+    const { command, cwd, facts = {}, graceMs, listens, relay, meetingPort } = this.job;
     const worker = workerOf(this.context.state.peek(hostAggregate, host));
     if (!worker)
       throw new TenureError("failed", `${host} has no worker to start the job. Run \`tenure worker\` there.`);
     const rank = members.indexOf(this.placement);
     await this.send(
-      orderJob({ members, rank, workerKey: worker.key, command, cwd, facts, graceMs, listens, relay }),
+      orderJob({ members, rank, workerKey: worker.key, command, cwd, facts, graceMs, listens, relay, meetingPort }),
       signal,
     );
 
