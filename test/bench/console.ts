@@ -10,18 +10,20 @@ import { openDirectWriter } from "./direct-writer.ts";
 import { type Benchmark, median, scratchFolder } from "./figures.ts";
 import { appendRun } from "./large-run.ts";
 import { LARGE, type Size, writeHistory } from "./large-store.ts";
+import { appendSweep } from "./large-sweep.ts";
 
 const SMALL: Size = { tasks: 20, hosts: 1, days: 1, waiting: 2 };
 const ROUNDS = 3;
 
 /** Building the large store takes minutes, so TENURE_BENCH_STORES may name a folder that keeps both. */
-async function storeOf(name: string, size: Size, cases: number): Promise<{ home: Home; run: string }> {
+async function storeOf(name: string, size: Size, cases: number, items: number): Promise<{ home: Home; run: string }> {
   const folder = join(process.env.TENURE_BENCH_STORES ?? scratchFolder(), name);
   const [home, runFile] = [newHome({}, folder), join(folder, "run")];
   mkdirSync(folder, { recursive: true });
   if (!existsSync(home.env.TENURE_HOME)) await writeHistory(home, size);
   if (!existsSync(runFile)) {
     const writer = await openDirectWriter(home, Date.now());
+    await appendSweep(writer, items);
     const run = await appendRun(writer, cases);
     await writer.close();
     writeFileSync(runFile, run);
@@ -79,6 +81,7 @@ async function timesOn(context: BrowserContext, { home, run }: { home: Home; run
     "Two of its targets compared": `/runs/${run}?view=compare&baseline=${run}:current`,
     Tasks: "/tasks",
     "One task": `/tasks/${task}`,
+    "One sweep": "/tasks/grid",
     Log: "/log",
     "One task's events": `/log?stream=task-${task}`,
   };
@@ -93,7 +96,7 @@ async function timesOn(context: BrowserContext, { home, run }: { home: Home; run
 
 export const benchmark: Benchmark = async function* () {
   if (executablePath === undefined) return yield "The console was left out, because Chromium is not on the PATH.";
-  const stores = [await storeOf("small", SMALL, 1000), await storeOf("large", LARGE, 1_000_000)];
+  const stores = [await storeOf("small", SMALL, 1000, 10), await storeOf("large", LARGE, 1_000_000, 10_000)];
   await using browser = await launchChromium();
   const context = await browser.newContext();
   // One server at a time, so that the audit of the large store does not slow the small one.

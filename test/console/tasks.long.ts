@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { queue } from "../e2e/detach.fixture.ts";
+import { writeSuite } from "../e2e/evals.fixture.ts";
+import { served, userWithIsland } from "../e2e/evals-serve.fixture.ts";
 import { until } from "../e2e/fleet.fixture.ts";
 import { filledStore, HOSTILE } from "../server/serving.fixture.ts";
 import { describeInBrowser } from "../support/browser.ts";
@@ -169,6 +171,23 @@ describeInBrowser("the console's Tasks", () => {
 
     user.write("go", "");
     await user.ok("wait", borrower, waiter, later);
+    expect(problems).toEqual([]);
+  });
+
+  test("a workflow links to its run, and that to its model server, with the server's output and claim", async () => {
+    const user = await userWithIsland();
+    const suite = writeSuite(user, { targets: [served("ours", "data.jsonl", "expected")] });
+    const task = await submit(user, "release", { name: "evaluate", eval: suite });
+    const { page, problems, text, region, follow } = await openConsole(user, `/tasks/${task}`);
+
+    await text(region("Steps")).toContain("Results of run");
+    await region("Child tasks").locator("a.row-link").click();
+    await text(page.locator(".heading")).toContain("run of release");
+    await region("Model servers").locator("a.row-link").click();
+    await text(region("Output text")).toContain("loading");
+    await text(region("Steps")).toContain("on rig[0-1]");
+    await follow("Results");
+    await expect.poll(() => page.url()).toContain("/runs/");
     expect(problems).toEqual([]);
   });
 });
