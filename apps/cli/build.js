@@ -47,7 +47,13 @@ const { output } = await build({
     dir: dist,
     // Each command loads only the chunks that it uses. Every file costs time, so what they all use is one.
     chunkFileNames: "chunks/[name]-[hash].js",
-    codeSplitting: { groups: [{ name: "core", test: /(sdk\/src\/open\/runtime|cli\/src\/shell\/session)\.ts$/ }] },
+    codeSplitting: {
+      groups: [
+        { name: "core", test: /(sdk\/src\/open\/runtime|cli\/src\/shell\/(session|table))\.ts$/ },
+        { name: "program", test: /cli\/src\/program\.ts$/ },
+        { name: "fleet", test: /queries\/src\/fleet\/status\.ts$/ },
+      ],
+    },
     // Both make the code quicker to load. Names of functions stay, for stack traces.
     minify: { mangle: { toplevel: false, keepNames: true } },
     charset: "ascii",

@@ -1,5 +1,6 @@
+/** The first use of `Intl` takes a tenth of a quick command's time, and most counts need none of it. */
 export const plural = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  `${Number.isInteger(count) && count < 1000 ? count : count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Enough of an id to type. Commands take any unique prefix. */
 export const shortId = (id: string): string => id.slice(0, 8);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type IncomingMessage, request } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { uptime } from "node:os";
 import { text } from "node:stream/consumers";
 import type { Survivor } from "@tenure/contracts";
@@ -27,6 +27,8 @@ function engineSocket(): string | undefined {
 
 /** Undefined if the engine refuses, as it does a user who could not have started a container either. */
 async function call<A>(socketPath: string, method: string, path: string, waitMs = 0): Promise<A | undefined> {
+  // Few commands need it, and it is slow to load.
+  const { request } = await import("node:http");
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS + waitMs);
     const response = await new Promise<IncomingMessage>((resolve, reject) =>

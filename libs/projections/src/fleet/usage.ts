@@ -36,44 +36,18 @@ const fields = {
 export const Usage = answerOf(fields);
 export type Usage = t.TypeOf<typeof Usage>;
 
-/** Units × milliseconds, of the charges that have one key. */
+/** Units × milliseconds, of some charges that are alike in one way. */
 interface Sum extends Record<HeldState, number> {
   readonly key: string;
-  readonly first: Charge;
+  readonly like: Charge;
   claims: number;
 }
 
-const NOTHING = { claims: 0, busy: 0, idle: 0, stranded: 0, uncertain: 0 };
+type Amounts = Omit<Sum, "key" | "like">;
 
-function addUp(sums: Iterable<Sum>, keyOf: (charge: Charge) => string): Sum[] {
-  const totals = new Map<string, Sum>();
-  for (const { first, claims, busy, idle, stranded, uncertain } of sums) {
-    const key = keyOf(first);
-    const total = totals.get(key);
-    if (total) {
-      total.claims += claims;
-      total.busy += busy;
-      total.idle += idle;
-      total.stranded += stranded;
-      total.uncertain += uncertain;
-    } else totals.set(key, { key, first, claims, busy, idle, stranded, uncertain });
-  }
-  return [...totals.values()];
-}
+const heldMs = ({ busy, idle, stranded }: Amounts): number => busy + idle + stranded;
 
-function byClaim(charges: readonly Charge[]): Sum[] {
-  const sums = new Map<string, Sum>();
-  for (const charge of charges) {
-    const sum = sums.get(charge.claim) ?? { ...NOTHING, key: charge.claim, first: charge, claims: 1 };
-    for (const [state, from, to, units] of charge.stretches) sum[state] += (to - from) * units;
-    sums.set(charge.claim, sum);
-  }
-  return [...sums.values()];
-}
-
-const heldMs = ({ busy, idle, stranded }: typeof NOTHING): number => busy + idle + stranded;
-
-const hoursIn = (sum: typeof NOTHING): Hours => ({
+const hoursIn = (sum: Amounts): Hours => ({
   claims: sum.claims,
   hours: hoursOf(heldMs(sum)),
   busyHours: hoursOf(sum.busy),
@@ -82,27 +56,78 @@ const hoursIn = (sum: typeof NOTHING): Hours => ({
   uncertainHours: hoursOf(sum.uncertain),
 });
 
-/** The largest come first. Only the first `mostTasks` tasks get a row. */
-export function usageOf(
-  charges: readonly Charge[],
-  nameOf: (task: string) => string,
-  mostTasks?: number,
-): Omit<t.TypeOfProps<typeof fields>, "from" | "to" | "shares"> {
-  const claims = byClaim(charges);
-  const totalsBy = (keyOf: (charge: Charge) => string): Sum[] =>
-    addUp(claims, keyOf).sort((a, b) => heldMs(b) - heldMs(a) || compareText(a.key, b.key));
-  const [users, tasks] = [totalsBy(({ user }) => user), totalsBy(({ task, user }) => task || ` ${user}`)];
-  return {
-    total: hoursIn(addUp(users, () => "")[0] ?? NOTHING),
-    users: users.map((sum) => ({ user: sum.first.user, ...hoursIn(sum) })),
-    tasks: tasks
-      .slice(0, mostTasks)
-      .map(({ first: { task, user }, ...sum }) => ({ task, name: nameOf(task), user, ...hoursIn(sum) })),
-    taskCount: tasks.length,
-    islands: totalsBy(({ island }) => island).map(({ first: { island, kind }, ...sum }) => ({
-      island,
-      kind,
-      ...hoursIn(sum),
-    })),
-  };
+/** Sums by one key. It goes on from `base`, which it leaves as it is. */
+class Sums {
+  private readonly own = new Map<string, Sum>();
+
+  constructor(private readonly base?: Sums) {}
+
+  add(key: string, charge: Charge, claims: number): void {
+    let sum = this.own.get(key);
+    if (!sum) {
+      const before = this.base?.own.get(key);
+      sum = before ? { ...before } : { key, like: charge, claims: 0, busy: 0, idle: 0, stranded: 0, uncertain: 0 };
+      this.own.set(key, sum);
+    }
+    sum.claims += claims;
+    for (const stretch of charge.stretches) sum[stretch[0]] += (stretch[2] - stretch[1]) * stretch[3];
+  }
+
+  /** The largest `most`, in order, and how many there are. */
+  largest(most = Number.POSITIVE_INFINITY): { sums: Sum[]; count: number } {
+    const all = [...this.own.values()];
+    this.base?.own.forEach((sum, key) => void (this.own.has(key) || all.push(sum)));
+    const least = new Float64Array(all.map(heldMs)).sort()[all.length - most] ?? 0;
+    const sums = all
+      .filter((sum) => heldMs(sum) >= least)
+      .sort((a, b) => heldMs(b) - heldMs(a) || compareText(a.key, b.key));
+    return { sums: sums.slice(0, most), count: all.length };
+  }
+}
+
+/** Adds up charges. Two that differ only in their last minutes can share the long part before, as their `base`. */
+export class Tally {
+  private readonly claims = new Set<string>();
+  private readonly total: Sums;
+  private readonly users: Sums;
+  private readonly tasks: Sums;
+  private readonly islands: Sums;
+
+  constructor(charges: readonly Charge[], base?: Tally) {
+    this.total = new Sums(base?.total);
+    this.users = new Sums(base?.users);
+    this.tasks = new Sums(base?.tasks);
+    this.islands = new Sums(base?.islands);
+    for (const charge of charges) {
+      const claims = this.claims.has(charge.claim) || base?.claims.has(charge.claim) ? 0 : 1;
+      this.claims.add(charge.claim);
+      this.total.add("", charge, claims);
+      this.users.add(charge.user, charge, claims);
+      this.tasks.add(charge.task || ` ${charge.user}`, charge, claims);
+      this.islands.add(charge.island, charge, claims);
+    }
+  }
+
+  /** The largest come first. Only `mostTasks` tasks get a row. */
+  rows(
+    nameOf: (task: string) => string,
+    mostTasks?: number,
+  ): Omit<t.TypeOfProps<typeof fields>, "from" | "to" | "shares"> {
+    const [total = { claims: 0, busy: 0, idle: 0, stranded: 0, uncertain: 0 }] = this.total.largest().sums;
+    const tasks = this.tasks.largest(mostTasks);
+    return {
+      total: hoursIn(total),
+      users: this.users.largest().sums.map((sum) => ({ user: sum.like.user, ...hoursIn(sum) })),
+      tasks: tasks.sums.map(({ like: { task, user }, ...sum }) => ({
+        task,
+        name: nameOf(task),
+        user,
+        ...hoursIn(sum),
+      })),
+      taskCount: tasks.count,
+      islands: this.islands
+        .largest()
+        .sums.map(({ like: { island, kind }, ...sum }) => ({ island, kind, ...hoursIn(sum) })),
+    };
+  }
 }

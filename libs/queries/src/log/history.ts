@@ -16,6 +16,7 @@ import {
   fleetProjection,
   type HistoryEntry,
   historyEntryOf,
+  journalProjection,
   resolveIdOrName,
   type Subject,
   wholeLog,
@@ -56,6 +57,12 @@ async function checksAround(
   return isRun ? inLogOrder(ofFleet, ofStream(runAggregate)) : ofFleet;
 }
 
+/** A view of the whole log, from the nearest snapshot before `since`. */
+async function logBefore({ log }: ReadContext, since: Moment | undefined): Promise<View> {
+  if (!since) return log.replay(wholeLog);
+  return log.snapshot(journalProjection, "time" in since ? { time: since.time - 1 } : { position: since.position - 1 });
+}
+
 interface HistoryFilter {
   readonly since?: Moment | undefined;
   /** Names. Besides what these users signed, it lets through what others wrote about their tasks. */
@@ -80,7 +87,9 @@ export async function* history(
   const fleet = await fleetAt(context, at);
   const subject =
     id === undefined ? undefined : resolveIdOrName(fleet, log.key, id, ["task", "claim", "island", "host"]);
-  const checks = subject ? await checksAround(context, fleet, subject, at) : log.replay(wholeLog).advance(at);
+  const checks = subject
+    ? await checksAround(context, fleet, subject, at)
+    : (await logBefore(context, filter.since)).advance(at);
   for await (const check of checks) {
     if (check.kind !== "accepted") continue;
     yield* (subject ? eventsAbout(subject, check) : check.events)

@@ -1,4 +1,4 @@
-import { chargesOf, iso, sharesOf, taskIn, type Usage, usageOf } from "@tenure/projections";
+import { chargesOf, iso, sharesOf, Tally, taskIn, type Usage } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { FleetQuery } from "./fleet-query.ts";
 import { ledgerOf, settledUntil } from "./ledger.ts";
@@ -24,14 +24,15 @@ export async function usage(context: ReadContext, { since, at, limit }: UsageQue
   const { history, periodTo } = await replayPeriod(fleetQuery, ledger ? { time: settled.to } : since, options);
   const nameOf = (task: string): string => taskIn(fleetQuery.view, task)?.spec.name ?? "";
   const firstIslandAt = since ? 0 : (ledger?.firstIslandAt ?? history.firstIslandAt);
+  const before = new Tally(ledger?.charges ?? []);
   return fleetQuery.answer((asOf) => {
     const rest = periodTo(asOf);
     const from = ledger ? Math.max(settled.from, firstIslandAt ?? rest.to) : rest.from;
-    const charges = [...(ledger?.charges ?? []), ...chargesOf(history, asOf, rest)];
+    const rows = new Tally(chargesOf(history, asOf, rest), before).rows(nameOf, limit);
     return {
       from: iso(from),
       to: iso(rest.to),
-      ...usageOf(charges, nameOf, limit),
+      ...rows,
       shares: sharesOf(history, asOf.now),
     };
   });
