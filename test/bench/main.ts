@@ -19,6 +19,8 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   claims: () => import("./claims.ts"),
   audit: () => import("./audit.ts"),
   history: () => import("./history.ts"),
+  tasks: () => import("./tasks.ts"),
+  "tasks-busy": async () => ({ benchmark: (await import("./tasks.ts")).busy }),
   handover: () => import("./handover.ts"),
   sweep: () => import("./sweep.ts"),
   "server-calls": async () => ({ benchmark: (await import("./server.ts")).calls }),
