@@ -1,62 +1,64 @@
-import { durationsOf, formatHours, hoursOf, type Span, UNIT_STATES, type UnitState } from "@tenure/projections";
+import { durationsOf, formatHours, hoursOf, UNIT_STATES, type UnitState } from "@tenure/projections";
 import { grouped } from "@tenure/reports/wording";
 import { type ReactNode, useMemo, useRef } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
 import { useShownTime } from "../frame/api.ts";
 import { Answer, Card, Empty, Figure, TextFilter } from "../parts/parts.tsx";
+import { type Status, useStatus, useStretch } from "./answers.ts";
 import "./fleet.css";
+import { Holders } from "./holders.tsx";
 import type { Stretch } from "./layout.ts";
-import { STATE_NAMES } from "./marks.tsx";
-import { QueuePanel, StrandedPanel } from "./panels.tsx";
-import { useStretches } from "./stretches.ts";
+import { Queue } from "./queue.tsx";
+import { Stranded } from "./stranded.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Shares, Usage } from "./usage.tsx";
 import { WhyDrawer } from "./why.tsx";
-import { SPANS } from "./window.ts";
+import { SPANS, useWindow, type Window } from "./window.ts";
+import { nounOf, STATE_NAMES } from "./wording.ts";
 
 const ALWAYS_COUNTED: readonly UnitState[] = ["busy", "idle", "stranded", "free"];
 
-const Swatch = ({ state }: { readonly state: UnitState }): ReactNode => <i className={`swatch ${state}`} />;
-
 /** The units in each state at the cursor. It is also the key to the timeline's patterns. */
-function Figures({ stretch, spans }: { readonly stretch: Stretch; readonly spans: readonly Span[] }): ReactNode {
+function Figures({ status, stretch }: { readonly status: Status; readonly stretch: Stretch | undefined }): ReactNode {
   const time = useShownTime();
-  const all = useMemo(() => stretch.islands.flatMap(({ units }) => units.flatMap((unit) => unit.spans)), [stretch]);
-  const states = useMemo(() => new Set([...ALWAYS_COUNTED, ...all.map(({ state }) => state)]), [all]);
-  const wasted = useMemo(() => all.filter(({ state }) => state === "idle" || state === "stranded"), [all]);
+  const units = status.islands.flatMap(({ states }) => states);
+  const spans = useMemo(
+    () => stretch?.islands.flatMap(({ units }) => units.flatMap(({ spans }) => spans)) ?? [],
+    [stretch],
+  );
+  const drawn = useMemo(() => new Set([...ALWAYS_COUNTED, ...spans.map(({ state }) => state)]), [spans]);
+  const wasted = useMemo(() => spans.filter(({ state }) => state === "idle" || state === "stranded"), [spans]);
   const { idle, stranded } = durationsOf(
     wasted.flatMap((span) => (span.from < time ? { ...span, to: Math.min(span.to, time) } : [])),
   );
-  const noun = stretch.islands.every(({ kind }) => kind === "gpu") ? "GPU" : "unit";
   return (
     <dl className="card figures" aria-label="Units by state">
-      {UNIT_STATES.filter((state) => states.has(state) || spans.some((span) => span.state === state)).map((state) => {
-        const count = spans.filter((span) => span.state === state).length;
+      {UNIT_STATES.map((state) => {
+        const count = units.filter((unit) => unit.state === state).length;
+        const label = (
+          <>
+            <i className={`swatch ${state}`} /> {STATE_NAMES[state]}
+          </>
+        );
         return (
-          <Figure
-            key={state}
-            label={
-              <>
-                <Swatch state={state} /> {STATE_NAMES[state]}
-              </>
-            }
-            tone={state === "stranded" && count > 0 ? "bad" : undefined}
-          >
-            {grouped(count)} <small>of {grouped(spans.length)}</small>
-          </Figure>
+          (count > 0 || drawn.has(state)) && (
+            <Figure key={state} label={label} tone={state === "stranded" && count > 0 ? "bad" : undefined}>
+              {grouped(count)} <small>of {grouped(units.length)}</small>
+            </Figure>
+          )
         );
       })}
       <Figure label="Lost in this window">
-        {formatHours(hoursOf(idle + stranded))} <small>{noun}-hours</small>
+        {stretch ? formatHours(hoursOf(idle + stranded)) : "…"} <small>{nounOf(status.islands)}-hours</small>
       </Figure>
     </dl>
   );
 }
 
-function SpanChoice(): ReactNode {
-  const { span } = useAddress().params;
+function SpanChoice({ span, canFit }: Window): ReactNode {
   return (
     <nav className="segments" aria-label="Length of the window">
-      {[undefined, ...SPANS].map((each) => (
+      {(canFit ? [undefined, ...SPANS] : SPANS).map((each) => (
         <Link key={each ?? ""} set={{ span: each, until: undefined }} aria-current={each === span}>
           {each ?? "Fit"}
         </Link>
@@ -65,8 +67,7 @@ function SpanChoice(): ReactNode {
   );
 }
 
-function Rows({ stretch, isFiltered }: { readonly stretch: Stretch; readonly isFiltered: boolean }): ReactNode {
-  if (stretch.islands.length > 0) return <Timeline stretch={stretch} />;
+function NoIslands({ isFiltered }: { readonly isFiltered: boolean }): ReactNode {
   if (isFiltered)
     return <Empty title="No island matches" advice="The filter looks at the names of islands and hosts." />;
   return (
@@ -77,34 +78,51 @@ function Rows({ stretch, isFiltered }: { readonly stretch: Stretch; readonly isF
   );
 }
 
+/** Who holds what, when each waiter starts, and where the hours went. */
 export function FleetView(): ReactNode {
-  const { island = "", why } = useAddress().params;
-  const panels = useRef<HTMLDivElement>(null);
-  const { timeline, spans } = useStretches();
-  const stretch = timeline.answer;
+  const { island = "" } = useAddress().params;
+  const hours = useRef<HTMLDivElement>(null);
+  const status = useStatus();
+  const period = useWindow(status.units);
+  const timeline = useStretch(period, status.outline);
+  const tools = (
+    <>
+      <TextFilter name="island" label="Island or host" />
+      <SpanChoice {...period} />
+    </>
+  );
   return (
     <>
       <title>Fleet · Tenure</title>
       <h1 className="unseen">Fleet</h1>
-      {stretch && stretch.islands.length > 0 && <Figures stretch={stretch} spans={spans} />}
-      <button type="button" className="skip" hidden={why !== undefined} onClick={() => panels.current?.focus()}>
-        Skip the timeline
-      </button>
-      <div className="beside fleet">
-        <Card
-          title="Timeline"
-          tools={
-            <>
-              <TextFilter name="island" label="Island or host" />
-              <SpanChoice />
-            </>
-          }
-        >
-          <Answer to={timeline}>{(rows) => <Rows stretch={rows} isFiltered={island !== ""} />}</Answer>
-        </Card>
-        <div className="stack" ref={panels} tabIndex={-1} hidden={why !== undefined}>
-          <StrandedPanel />
-          <QueuePanel />
+      {status.answer && status.answer.islands.length > 0 && (
+        <Figures status={status.answer} stretch={timeline.answer} />
+      )}
+      <div className="fleet">
+        <div className="stack present">
+          <Stranded />
+          <Holders status={status} />
+          <Queue status={status} />
+        </div>
+        <div className="stack">
+          <button type="button" className="skip" onClick={() => hours.current?.focus()}>
+            Skip the timeline
+          </button>
+          <Card title="Timeline" tools={tools}>
+            <Answer to={timeline}>
+              {(stretch) =>
+                stretch.islands.length > 0 ? (
+                  <Timeline stretch={stretch} until={period.until} />
+                ) : (
+                  <NoIslands isFiltered={island !== ""} />
+                )
+              }
+            </Answer>
+          </Card>
+          <div className="stack" ref={hours} tabIndex={-1}>
+            <Usage outline={timeline.answer || timeline.error ? status.outline : undefined} />
+            <Shares />
+          </div>
         </div>
         <WhyDrawer />
       </div>

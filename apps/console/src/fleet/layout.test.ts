@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { layOut, spansAt, visible } from "./layout.ts";
+import { layOut, visible } from "./layout.ts";
 
 const span = (state, from, to, claim) => ({ state, from, to, claim, position: "1" });
 const stretchOf = (rows, claims, waits = []) => ({
@@ -32,8 +32,6 @@ test("a claim is one bar for each run of neighbouring units, and keeps each unit
     { from: 0, to: 100, height: 24, patches: [{ span: { state: "stranded" } }] },
   ]);
   expect(patches).toMatchObject([{ span: { state: "drained" } }]);
-  expect(spansAt(stretch, 59).map(({ state }) => state)).toEqual(["busy", "idle", "drained", "busy"]);
-  expect(spansAt(stretch, 100).map(({ state }) => state)).toEqual(["stranded", "stranded", "drained", "stranded"]);
 });
 
 test("waits that overlap get lanes of their own", () => {

@@ -139,11 +139,3 @@ export function visible<Shown extends Box>(
     return !taken.has(cell) && taken.add(cell);
   });
 }
-
-/** Each unit's span at a time. The end of the stretch belongs to its last span. */
-export function spansAt({ islands, to }: Stretch, time: number): Span[] {
-  const instant = Math.min(time, to - 1);
-  return islands.flatMap(({ units }) =>
-    units.flatMap(({ spans }) => spans.find((span) => span.from <= instant && instant < span.to) ?? []),
-  );
-}

@@ -1,22 +1,12 @@
-import { formatUnits } from "@tenure/claims";
-import { formatCommand, formatDuration, plural, shortId } from "@tenure/contracts";
-import type { ClaimBar, Period, UnitState } from "@tenure/projections";
+import { plural, shortId } from "@tenure/contracts";
+import type { Period } from "@tenure/projections";
 import { type CSSProperties, memo, type ReactNode } from "react";
 import { go } from "../frame/address.tsx";
-import { clockTime, share } from "../parts/format.ts";
+import { dayAndTime, share } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { across } from "../parts/ticks.ts";
 import { type Bar, type Box, type Layout, type Line, type Patch, visible, type Wait } from "./layout.ts";
-
-export const STATE_NAMES: Record<UnitState, string> = {
-  busy: "Busy",
-  idle: "Held, idle",
-  stranded: "Stranded",
-  free: "Free",
-  earmarked: "Earmarked",
-  drained: "Drained",
-  foreign: "Used unclaimed",
-};
+import { lasting, STATE_NAMES, titleOf, unitsOf } from "./wording.ts";
 
 /** A narrower bar has no room for words. */
 const LEAST_LABELLED_SHARE = 0.06;
@@ -32,24 +22,31 @@ const placed = (box: Box, frame: Period, originPx = 0): CSSProperties => ({
   width: share(widthIn(frame, box)),
 });
 
-const lasting = ({ from, to }: Period): string => `from ${clockTime(from)} for ${formatDuration(to - from)}`;
-
-const titleOf = ({ name, command, id }: ClaimBar): string => name || formatCommand(command) || `claim ${shortId(id)}`;
-
 function PatchMark({
   patch,
   frame,
-  originPx,
+  bar,
 }: {
   readonly patch: Patch;
   readonly frame: Period;
-  readonly originPx?: number;
+  /** The bar that it lies in, if any. */
+  readonly bar?: Bar;
 }): ReactNode {
   const { state, note, task, from, surelyFrom = from } = patch.span;
-  const doubt = surelyFrom > from && `(or from as late as ${clockTime(surelyFrom)})`;
-  const title = [STATE_NAMES[state], task && `for task ${shortId(task)}`, lasting(patch), doubt, note && `(${note})`];
+  const doubt = surelyFrom > from && `(or from as late as ${dayAndTime(surelyFrom)})`;
+  const title = [
+    STATE_NAMES[state],
+    task && `for task ${shortId(task)}`,
+    lasting(from > frame.from ? from : undefined, patch.to, frame),
+    doubt,
+    note && `(${note})`,
+  ];
   return (
-    <i className={`patch ${state}`} style={placed(patch, frame, originPx)} title={title.filter(Boolean).join(" ")} />
+    <i
+      className={`patch ${state}`}
+      style={placed(patch, bar ?? frame, bar?.top)}
+      title={title.filter(Boolean).join(" ")}
+    />
   );
 }
 
@@ -66,7 +63,7 @@ const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { re
   const { claim, patches } = bar;
   const states = new Set(patches.map(({ span }) => span.state));
   const trouble = states.has("stranded") ? ", stranded" : states.has("idle") ? ", idle at times" : "";
-  const description = `${titleOf(claim)}, by ${claim.user} on ${claim.island}[${formatUnits(claim.units)}] ${lasting(bar)}${trouble}`;
+  const description = `${titleOf(claim)}: ${claim.user} on ${unitsOf(claim)} ${lasting(claim.since, bar.to, frame)}${trouble}`;
   return (
     <button
       type="button"
@@ -79,7 +76,7 @@ const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { re
     >
       {visible(patches, { ...bar, from: frame.from, to: frame.to }, ({ span }) => span.state === "stranded").map(
         (patch) => (
-          <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={bar} originPx={bar.top} />
+          <PatchMark key={`${patch.top} ${patch.from}`} patch={patch} frame={frame} bar={bar} />
         ),
       )}
       {widthIn(frame, bar) > LEAST_LABELLED_SHARE && (
@@ -94,7 +91,7 @@ const BarMark = memo(function BarMark({ bar, frame, isChosen }: MarkProps & { re
 
 function WaitMark({ box, frame, isChosen }: MarkProps & { readonly box: Wait }): ReactNode {
   const { task, name, user, needs } = box.wait;
-  const description = `${name}, by ${user}, waiting for ${needs} ${lasting(box)}`;
+  const description = `${name}: ${user} waiting for ${needs} ${lasting(box.wait.from, box.to, frame)}`;
   return (
     <button
       type="button"
@@ -107,7 +104,7 @@ function WaitMark({ box, frame, isChosen }: MarkProps & { readonly box: Wait }):
     >
       {widthIn(frame, box) > LEAST_LABELLED_SHARE && (
         <span className="label">
-          <b>{name}</b> {needs}
+          <b>{name}</b> {user}
         </span>
       )}
     </button>

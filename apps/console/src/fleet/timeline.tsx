@@ -5,7 +5,7 @@ import { clamp, clockTime, dayAndTime, iso, share } from "../parts/format.ts";
 import { across, ticksOf } from "../parts/ticks.ts";
 import { layOut, type Stretch } from "./layout.ts";
 import { Marks } from "./marks.tsx";
-import { useWindow } from "./window.ts";
+import type { Window } from "./window.ts";
 
 /** Rows are drawn this far beyond those in sight, and again after each scroll of that far. */
 const MARGIN_PX = 300;
@@ -21,13 +21,11 @@ const KEY_STEPS: Readonly<Record<string, number>> = {
   PageDown: -0.1,
   PageUp: 0.1,
   Home: -1,
-  End: 1,
 };
 
-export function Timeline({ stretch }: { readonly stretch: Stretch }): ReactNode {
+export function Timeline({ stretch, until }: { readonly stretch: Stretch } & Pick<Window, "until">): ReactNode {
   const { from, to } = stretch;
   const { at, why } = useAddress().params;
-  const { until } = useWindow();
   const shown = useShownTime();
   const plot = useRef<HTMLDivElement>(null);
   const [band, setBand] = useState(0);
@@ -50,9 +48,10 @@ export function Timeline({ stretch }: { readonly stretch: Stretch }): ReactNode 
 
   function step(event: KeyboardEvent): void {
     const part = KEY_STEPS[event.key];
-    if (part === undefined) return;
+    if (part === undefined && event.key !== "End") return;
     event.preventDefault();
-    moveTo(cursor + part);
+    if (part === undefined) adjust({ at: undefined, until: undefined });
+    else moveTo(cursor + part);
   }
 
   // A finger on the rows scrolls them, and only one on the axis drags.
