@@ -41,7 +41,7 @@ describeInBrowser("the console's Tasks", () => {
       workflow(user, "grid", { name: "try", forEach, run, join: "best-effort" }),
       "-q",
     );
-    expect(said).toContain("is Done: 227 done, 3 failed.");
+    expect(said).toContain("is Done.\nItems: 227 done, 3 failed.");
     expect(await user.ok("tasks")).toMatch(/grid .* Done .* 227 done, 3 failed\n$/);
     const { page, problems, text, region, follow } = await openConsole(user, "/tasks");
     const items = () => expect.poll(() => rowsIn(page, "Items"));

@@ -50,7 +50,7 @@ export function Standing(task: Task): ReactNode {
       )}
       {short && (
         <p>
-          To run all the items of that step again:{" "}
+          To run everything again from step <Sentence text={short.name} />:{" "}
           <code>{formatCommand(["tenure", "rewind", id, "--to", short.name])}</code>, then{" "}
           <code>tenure retry {id}</code>.
         </p>
