@@ -18,7 +18,7 @@ async function prepared(home: Home, ...flags: string[]) {
   for (const name of ["true", "false"]) {
     writeFileSync(join(folder, `${name}.json`), JSON.stringify({ name, steps: [{ name: "a", run: [name] }] }));
   }
-  await tenure("island", "add", "pool", "--units", "8");
+  await tenure("island", "add", "pool", "--units", "8", "--tag", "here");
   await failing(tenure("submit", "false.json"));
   await tenure("submit", "true.json");
   await tenure("eval", "suite.json");
@@ -45,7 +45,7 @@ const COMMANDS = [
   "report last",
   "usage",
   "why",
-  "run -- true",
+  "run --tag here -- true",
   "submit true.json",
   "eval suite.json",
 ];
@@ -53,7 +53,7 @@ const COMMANDS = [
 const SEQUENCES: Record<string, (store: Store) => Promise<unknown>> = {
   "`retry`, which fails again": ({ tenure }) => failing(tenure("retry", "false")),
   "`run --detach`, and then `cancel`": async ({ tenure }) => {
-    await tenure("run", "--detach", "--", "sleep", "60");
+    await tenure("run", "--detach", "--tag", "here", "--", "sleep", "60");
     await tenure("cancel", "last");
   },
 };

@@ -1,6 +1,8 @@
-/** The first use of `Intl` takes a tenth of a quick command's time, and most counts need none of it. */
-export const plural = (count: number, noun: string): string =>
-  `${Number.isInteger(count) && count < 1000 ? count : count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+/** With commas between thousands. The first use of `Intl` takes a tenth of a quick command's time, so integers avoid it. */
+export const grouped = (count: number): string =>
+  Number.isSafeInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ",") : count.toLocaleString("en-US");
+
+export const plural = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Enough of an id to type. Commands take any unique prefix. */
 export const shortId = (id: string): string => id.slice(0, 8);

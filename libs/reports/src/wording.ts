@@ -1,4 +1,4 @@
-import { plural, shortId } from "@tenure/contracts";
+import { grouped, plural, shortId } from "@tenure/contracts";
 import type { Message } from "@tenure/evals/calls";
 import {
   type CaseRow,
@@ -14,7 +14,7 @@ import { asText, promptText } from "@tenure/evals/suite";
 
 export const NO_FIGURE = "–";
 
-export const grouped = (count: number): string => count.toLocaleString("en-US");
+export { grouped };
 
 /** Rounding never turns one failure in ten thousand into 100%, nor one pass into 0%. */
 export function percent(share: number | null | undefined): string {

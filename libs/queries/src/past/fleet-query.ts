@@ -38,7 +38,7 @@ async function fleetStateOf(view: View, trust: Trust): Promise<FleetState> {
 }
 
 /** Adds what has been found out since about the claims of a past scene. It reads on only as far as that takes. */
-async function inHindsight(context: ReadContext, fleetState: FleetState, then: AsOf): Promise<AsOf> {
+async function inHindsight(context: ReadContext, fleetState: FleetState, mark: Mark, then: AsOf): Promise<AsOf> {
   const { log, state, clock } = context;
   const ids = [...fleetState.islands.values()].flatMap(({ claims }) => claims.map(({ claim }) => claim));
   if (ids.length === 0) return then;
@@ -51,7 +51,7 @@ async function inHindsight(context: ReadContext, fleetState: FleetState, then: A
     (furthest, { position, value }) => (Number(value) < then.now ? Math.max(furthest, position) : furthest),
     fleetState.position,
   );
-  const range = { from: { position: fleetState.position }, to };
+  const range = { from: { position: fleetState.position }, to, known: to === fleetState.position ? mark : undefined };
   const { view, later } = await log.revisit(fleetProjection, range, async (view) => ({
     view,
     later: await fleetHistoryFrom(view, log.trust),
@@ -91,7 +91,8 @@ export class FleetQuery {
     const now = at && "time" in at ? Math.min(at.time, present) : fleetState.time;
     const nameOf = (key: string): string => enrolmentAt(context.log.trust, key)?.name ?? key;
     const logged: AsOf = { position, now, observations: new Map(), nameOf };
-    if (at) return new FleetQuery(context, view, fleetState, mark, await inHindsight(context, fleetState, logged));
+    if (at)
+      return new FleetQuery(context, view, fleetState, mark, await inHindsight(context, fleetState, mark, logged));
     const fleet = survey && (await observeFleet(context, fleetState, survey, present));
     const live = { ...logged, now: present, observations: await observeClaims(context), fleet };
     return new FleetQuery(context, view, fleetState, mark, logged, live, survey);

@@ -17,15 +17,25 @@ function namesIn(suite: string): string {
 const STAY_HERE = ["TENURE_STORE", "TENURE_NOTIFY", "TENURE_HOST", "SSH_AUTH_SOCK", ...VISIBILITY_VARIABLES];
 
 export function secretsOf(secret: Uint8Array, key: string, env: Environment): Secrets {
-  const variables = secretVariables(env);
+  // Searching the environment takes time, and most queries never need it.
+  const given = { ...env };
+  let found: Pick<Secrets, "variables" | "known"> | undefined;
+  function search(): Pick<Secrets, "variables" | "known"> {
+    found ??= { variables: secretVariables(given), known: new Set(secretValues(given)) };
+    return found;
+  }
   // A suite that an earlier step is to write names nothing yet.
   const textOf = (file: string): string =>
     E.getOrElse(() => "")(E.tryCatch(() => readFileSync(file, "utf8"), messageOf));
   return {
     ...sealerOf(secret, key),
-    variables,
-    known: new Set(secretValues(env)),
+    get variables() {
+      return search().variables;
+    },
+    get known() {
+      return search().known;
+    },
     ownShell: () => withVariables(currentShell(), Object.fromEntries(STAY_HERE.map((name) => [name, undefined]))),
-    variablesOfSuite: (file) => variablesNamedIn(namesIn(textOf(file)), variables),
+    variablesOfSuite: (file) => variablesNamedIn(namesIn(textOf(file)), search().variables),
   };
 }
