@@ -84,6 +84,7 @@ async function timesOn(context: BrowserContext, { home, run }: { home: Home; run
     "One sweep": "/tasks/grid",
     Log: "/log",
     "One task's events": `/log?stream=task-${task}`,
+    "One run's events": `/log?stream=run-${run}`,
   };
   const times = new Map<string, { first: number; later: number }>();
   for (const [view, path] of Object.entries(views)) {

@@ -18,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<{ benchmark: Benchmark }>> = {
   detached: () => import("./detached.ts"),
   claims: () => import("./claims.ts"),
   audit: () => import("./audit.ts"),
+  console: () => import("./console.ts"),
   history: () => import("./history.ts"),
   tasks: () => import("./tasks.ts"),
   "tasks-busy": async () => ({ benchmark: (await import("./tasks.ts")).busy }),

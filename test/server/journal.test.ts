@@ -43,6 +43,20 @@ test("the log's pages, across snapshots and inside appends, add up to its histor
   );
 });
 
+test("a task's own records are found with no search through the later ones", async () => {
+  const { context, link, write } = await processOn();
+  await write("old");
+  const [{ stream }] = (await journal(context, { limit: 1 })).entries;
+  await Promise.all(Array.from({ length: 50 }, () => write()));
+  await context.state.catchUp();
+  link.recordsRead = 0;
+
+  const page = await journal(context, { limit: 10, stream });
+
+  expect(link.recordsRead).toBeLessThan(10);
+  expect(page).toMatchObject({ entries: [{ type: "TaskCancelled" }, { data: { name: "old" } }], next: null });
+});
+
 test("a record that does not verify is listed with its problem", async () => {
   const { context, write } = await processOn();
   await orThrow(

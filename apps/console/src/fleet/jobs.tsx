@@ -56,7 +56,7 @@ export function UserTotals<Row extends Job>({
   for (const row of rows) totals.set(row.user, (totals.get(row.user) ?? 0) + sizeOf(row));
   if (totals.size === 0) return undefined;
   return (
-    <nav className="totals" aria-label={label}>
+    <nav className="by-user" aria-label={label}>
       {[...totals]
         .sort(([, a], [, b]) => b - a)
         .map(([user, total]) => (

@@ -15,7 +15,7 @@ export function Verification(): ReactNode {
       {({ report, reached }) => {
         if (!report) {
           const percent = Math.floor((100 * Number(reached)) / Number(end)) || 0;
-          return <Notice tone="quiet" text={`The log has not been verified yet. The check is at ${percent}%.`} />;
+          return <Notice tone="quiet" text={`An audit of the whole log is under way, at ${percent}%.`} />;
         }
         const { ok, events, problemCount, problems, time } = report;
         const [first] = problems;

@@ -1,6 +1,6 @@
 import { within } from "@tenure/host";
-import { JournalPage } from "@tenure/projections";
-import { Head, head, journal, type Tail } from "@tenure/queries";
+import { JournalPage, journalProjection } from "@tenure/projections";
+import { Head, head, journal, projectionFor, type Tail } from "@tenure/queries";
 import * as t from "io-ts";
 import { DatedReport } from "../audit.ts";
 import { HttpError } from "../failures.ts";
@@ -37,7 +37,9 @@ export const LOG_ROUTES = {
     },
     answer: JournalPage,
     async ask(context, { at, ...query }) {
-      const tail = at || query.stream ? undefined : await tailOf(context);
+      // The fleet's records are quick to fold, and need not wait for the tail.
+      const needsTail = !at && projectionFor(query.stream) === journalProjection;
+      const tail = needsTail ? await tailOf(context) : undefined;
       const page = await journal(context, { ...query, audited: context.verifier.verdictOn }, at, tail);
       for (const entry of page.entries) if (entry.problem) context.verifier.suspect(entry);
       return page;

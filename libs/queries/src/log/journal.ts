@@ -66,12 +66,13 @@ export async function journal(
 ): Promise<JournalPage> {
   const { position } = await fleetAt(context, at);
   const { stream = "", limit } = query;
-  const [projection, end] = tail ? [journalProjection, tail.through] : await sourceOf(context, stream, at);
+  const [projection, end] =
+    tail && stream === "" ? [journalProjection, tail.through] : await sourceOf(context, stream, at);
   const found: JournalEntry[] = [];
   let [through, searched] = [Math.min((query.before ?? Number.POSITIVE_INFINITY) - 1, end), 0];
   while (through > 0 && found.length <= limit && searched < MOST_RECORDS_SEARCHED) {
-    const view =
-      tail && through > tail.from ? undefined : await context.log.snapshot(projection, { position: through - 1 });
+    const isInTail = tail && tail.from < through && through <= tail.through;
+    const view = isInTail ? undefined : await context.log.snapshot(projection, { position: through - 1 });
     const from = view?.position ?? tail?.from ?? 0;
     const stretch: JournalEntry[] = [];
     // It reads on past `through`, because a page may end inside an append, whose check comes with its last record.
