@@ -52,10 +52,17 @@ export class JournalTail {
   }
 
   private async advance(): Promise<Position> {
-    const view = this.view ?? (await this.startFrom());
+    const view = this.view ?? (await this.start());
     await view.catchUp();
     view.save();
     return view.position;
+  }
+
+  /** One snapshot back, so that the first page is ready. A log too short to have two is quick to fold when it is asked for. */
+  private async start(): Promise<View> {
+    const { position } = await this.startFrom();
+    const earlier = await this.startFrom(Math.max(0, position - 1));
+    return earlier.position > 0 ? earlier : this.startFrom();
   }
 
   private async startFrom(position?: Position): Promise<View> {
