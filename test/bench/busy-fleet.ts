@@ -1,9 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { hashOf, orThrow, seal, signerOf } from "@tenure/log";
-import { loadSecret } from "@tenure/sdk/open";
-import { openSqliteStore } from "@tenure/store-sqlite";
 import { newHome } from "./command.ts";
+import { openDirectWriter } from "./direct-writer.ts";
 
 const ISLANDS = 64;
 const ROUNDS = 16;
@@ -16,21 +13,8 @@ const HALVES = [
 /** A day of 512 GPUs, on which 2,048 jobs each wait in the queue for a round and then run for one. */
 export async function busyFleet() {
   const home = newHome();
-  const store = await orThrow(openSqliteStore(join(home.env.TENURE_HOME, "log.db")));
-  const identity = signerOf(loadSecret(home.env.TENURE_HOME));
-  const tips = new Map();
-  const pending: Promise<unknown>[] = [];
-  let [storeId, time] = [undefined, Date.now() - DAY_MS];
-
-  function append(stream: string, ...events): void {
-    const tip = tips.get(stream) ?? { revision: -1, hash: "" };
-    const typed = events.map(([type, data]) => ({ type, data }));
-    const records = seal(typed, { store: storeId, stream, tip, identity, time, newId: randomUUID });
-    const dated = records.map((record) => ({ ...record, recordedAt: time }));
-    storeId ??= records[0].id;
-    tips.set(stream, { revision: tip.revision + records.length, hash: hashOf(records.at(-1).text) });
-    pending.push(orThrow(store.append(stream, tip.revision, dated)));
-  }
+  const writer = await openDirectWriter(home, Date.now() - DAY_MS);
+  const append = (stream: string, ...events): void => writer.append(writer.owner, stream, ...events);
 
   const slots = Array.from({ length: ISLANDS }, (_, n) => HALVES.map((units) => ({ host: `host${n}`, units }))).flat();
   const processOn = (host: string) => ({
@@ -57,7 +41,14 @@ export async function busyFleet() {
   /** Gives how to end it. */
   function start({ host, units }, task: string, epoch: number): () => void {
     const fence = { claim: randomUUID(), epoch };
-    const reservation = { claim: fence.claim, units, until: time, holder: processOn(host), task, command: ["train"] };
+    const reservation = {
+      claim: fence.claim,
+      units,
+      until: writer.time,
+      holder: processOn(host),
+      task,
+      command: ["train"],
+    };
     append(`island-${host}`, ["ClaimReserved", reservation], ["ClaimCommitted", fence]);
     append(`task-${task}`, ["StepStarted", { ...step, placements: [{ ...fence, island: host, host, units }] }]);
     append(`island-${host}`, [
@@ -85,13 +76,13 @@ export async function busyFleet() {
   const ends: (() => void)[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, slot] of slots.entries()) {
-      time += Math.floor(DAY_MS / ROUNDS / slots.length);
+      writer.time += Math.floor(DAY_MS / ROUNDS / slots.length);
       ends[index]?.();
       ends[index] = start(slot, waiting[index], 2 * round + (index % 2) + 1);
       waiting[index] = submit(slot);
     }
-    await Promise.all(pending.splice(0));
+    await writer.flush();
   }
-  await store.close();
+  await writer.close();
   return home;
 }
