@@ -81,6 +81,23 @@ describe("replicas, on three units", () => {
     await expectNothingHeld(user);
   });
 
+  it.each([1, 3])("(%i of them) lose only those cases whose prompts kill a server", async (replicas) => {
+    const user = await userWithIsland();
+    const deadly = ["1", "2", "150"];
+    const rows = numbers(200).map((row) =>
+      deadly.includes(row.expected) ? { ...row, question: `Crash ${row.expected}` } : row,
+    );
+    const run = await summarised(user, "eval", writeSuite(user, { rows, targets: [ours(replicas)] }));
+    expect(run.totals).toMatchObject({ passed: 197, errored: 3 });
+    const errored = (await rowsOf(user)).filter(({ outcome }) => outcome === "errored");
+    expect(errored.map(({ expected }) => expected).sort()).toEqual(deadly.toSorted());
+    expect(errored[0]).toMatchObject({
+      error: expect.stringContaining("died on this prompt"),
+      claim: expect.any(String),
+    });
+    await expectNothingHeld(user);
+  });
+
   it.skipIf(!hasLlamaServer)("can be llama.cpp (needs llama-server on PATH)", async () => {
     const user = await userWithIsland();
     writeFileSync(join(user.folder, "model.gguf"), modelSaying(EIGHTEEN));
@@ -129,4 +146,19 @@ it("replicas run on a fleet's workers, and give way there too", async () => {
   );
   expect(new Set(ends.map(({ host }) => host))).toEqual(new Set(["gpu1", "gpu2"]));
   expect(await fleet.claims()).toEqual([]);
+});
+
+it("a host that cannot start the server is tried once, even if it is the first, and costs no replica", async () => {
+  const fleet = await newFleet();
+  for (const name of ["gpu1", "gpu2", "gpu3"]) await fleet.host(name, { flags: ["--address", "localhost"] });
+  const trainer = await fleet.member("trainer");
+  trainer.write("trace.jsonl", "");
+  hold(trainer);
+  const command = `case $TENURE_ISLAND in gpu1*) echo no such model; exit 1;; esac; exec ${SERVER.join(" ")}`;
+  const targets = [ours(2, { serve: { command, replicas: { max: 2 } } })];
+  const running = trainer.start("eval", writeSuite(trainer, { rows: numbers(200), targets }));
+  await expect.poll(() => claimsAsked(trainer).size).toBe(2);
+  letGo(trainer);
+  const { code, stderr } = await running.done;
+  expect([code, stderr.match(/no such model/g)]).toEqual([0, ["no such model"]]);
 });

@@ -1,7 +1,7 @@
 // A model server for `serve` targets that works on a few calls at once and queues the rest. It answers with the prompt's last word.
 // Usage: node slot-server.mjs PORT SLOTS REPLY_MS [LOAD_MS]. It logs what it does to trace.jsonl, and never spins.
 // LOAD_MS counts from the first start in that trace, so that replicas are ready together.
-// While a file named `hold` exists, it answers nothing.
+// While a file named `hold` exists, it answers nothing. A prompt that starts with Crash kills it.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
@@ -37,6 +37,7 @@ createServer(async (request, response) => {
   if (body === undefined) return response.destroy();
   const words = body.messages.at(-1).content.split(" ");
   trace({ asked: words[0] });
+  if (words[0] === "Crash") process.exit(7);
   await work();
   trace({ answered: words.at(-1) });
   response.writeHead(200, { "content-type": "application/json" });

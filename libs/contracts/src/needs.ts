@@ -29,6 +29,8 @@ export const Needs = t.partial({
   /** At least one tag from each group. */
   tagGroups: t.readonlyArray(Strings),
   region: t.string,
+  /** Hosts on which the work has failed to start. */
+  exceptHosts: since(2, Strings),
   minMemoryMiB: Amount,
   /** Of the host, for each island. */
   ...hostShare,

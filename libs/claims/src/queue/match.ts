@@ -110,6 +110,10 @@ const FILTERS: readonly Filter[] = [
     [needs.anyTags, ...(needs.tagGroups ?? [])].every((group) => hasAny(tags, group)),
   ),
   lasting("is in another region", ({ host }, { needs }) => !needs.region || needs.region === host.capabilities.region),
+  lasting(
+    "is on a host where it has failed to start",
+    ({ inventory }, { needs }) => !needs.exceptHosts?.includes(inventory.host),
+  ),
   lasting("does not admit your key", ({ host }, { key }) => host.capabilities.admits?.includes(key) ?? true),
   lasting("is on another host", ({ inventory }, asker) => asker.anywhere || inventory.host === asker.host),
   lasting("has too few units", ({ inventory }, { needs }) => inventory.units.length >= leastUnits(needs)),

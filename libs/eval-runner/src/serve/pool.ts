@@ -1,6 +1,7 @@
+import { hostAggregate } from "@tenure/claims";
 import type { Needs } from "@tenure/contracts";
 import { labelOf } from "@tenure/evals/plan";
-import { hasUnits, mostInFlight, type Pool, scale, Throughput } from "@tenure/evals/replicas";
+import { hasUnits, Losses, mostInFlight, type Pool, scale, Throughput } from "@tenure/evals/replicas";
 import type { Replica } from "@tenure/evals/runs";
 import type { Replicas } from "@tenure/evals/suite";
 import { scoped, within } from "@tenure/host";
@@ -28,6 +29,8 @@ export interface PoolOptions extends Replicas {
 
 /** Time alone changes whether another replica is worth starting. */
 const REVIEW_MS = 100;
+/** If the server starts on none of this many hosts, the fault is the suite's. */
+const MOST_HOSTS_TRIED = 3;
 
 /** One pass over the cases, which lasts while any replica is ready. */
 interface Pass {
@@ -42,9 +45,10 @@ export class ReplicaPool {
   private readonly replicas = new Set<ReplicaTask>();
   private readonly balancer: Balancer;
   private readonly throughput = new Throughput();
+  private readonly losses = new Losses();
   private left = 0;
   private started = 0;
-  private failures = 0;
+  private mayTryElsewhere = false;
   private startupMs: number | undefined;
   private lastEnd: ReplicaEnd | undefined;
   private pass: Pass | undefined;
@@ -92,11 +96,11 @@ export class ReplicaPool {
   }
 
   private view(): Pool<ReplicaTask> {
-    const { execution, options, failures, startupMs, throughput } = this;
+    const { execution, options, mayTryElsewhere, startupMs, throughput } = this;
     const isOver = this.outcome !== undefined || (execution.halted.aborted && !this.pass);
     return {
       ...{ min: options.min, max: options.max, mayBorrow: options.mayBorrow, others: options.others() },
-      ...{ failures, startupMs, throughput },
+      ...{ failures: this.losses.count, mayTryElsewhere, startupMs, throughput },
       now: execution.context.runtime.clock.elapsed(),
       replicas: [...this.replicas],
       left: isOver ? 0 : this.left,
@@ -120,14 +124,21 @@ export class ReplicaPool {
   }
 
   private add(preemptible: boolean): void {
+    const { needs } = this.options;
+    const exceptHosts = this.losses.unfitHosts;
+    this.mayTryElsewhere = false;
     const replica: ReplicaTask = new ReplicaTask(this.execution, {
       spec: this.spec,
-      needs: this.options.needs,
+      needs: exceptHosts.length > 0 ? { ...needs, exceptHosts } : needs,
       number: ++this.started,
       preemptible,
       isFirst: ![...this.replicas].some(hasUnits),
+      culprits: () => this.balancer.culprits,
       onChange: () => this.wake(),
-      onReady: (endpoint, startupMs, countCase) => this.open({ ...endpoint, countCase }, startupMs),
+      onReady: (endpoint, startupMs, countCase) => {
+        this.losses.prove(replica.report.host);
+        return this.open({ ...endpoint, countCase }, startupMs);
+      },
     });
     this.replicas.add(replica);
     replica
@@ -150,12 +161,21 @@ export class ReplicaPool {
     return backend;
   }
 
-  private ended({ hasStarted, report }: ReplicaTask, end: ReplicaEnd): void {
+  private ended({ hasStarted, failedOn, report }: ReplicaTask, end: ReplicaEnd): void {
     if (hasStarted || end.state === "failed") this.lastEnd = end;
-    if (end.state === "failed") this.failures += 1;
-    const goesOn = end.state === "preempted" || [...this.replicas].filter(hasUnits).length > 0;
+    if (end.state === "failed") this.lose(failedOn);
+    const goesOn = end.state === "preempted" || this.mayTryElsewhere || [...this.replicas].some(hasUnits);
     if (end.state !== "released" && goesOn && !this.outcome)
       this.execution.notify(`${labelOf(this.spec)}: going on without replica ${report.replica}: ${end.reason}`);
+  }
+
+  private lose(host: string | undefined): void {
+    const { log, state } = this.execution.context.runtime;
+    const { losses } = this;
+    losses.add(this.options.max > 1 && log.level > 1 ? host : undefined);
+    const { unfitHosts } = losses;
+    const mostHosts = Math.min(MOST_HOSTS_TRIED, state.live(hostAggregate).size);
+    this.mayTryElsewhere = unfitHosts.some((each) => each === host) && unfitHosts.length < mostHosts;
   }
 
   private fail(error: unknown): void {

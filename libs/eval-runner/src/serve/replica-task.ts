@@ -20,6 +20,8 @@ interface ReplicaOrder {
   readonly preemptible: boolean;
   /** The target has no other, so it is the run that waits. */
   readonly isFirst: boolean;
+  /** How many of the target's prompts have proved to kill servers. */
+  culprits(): number;
   onChange(): void;
   /** Called after each start of its server, with the time that took. It gives the count of calls in flight there. */
   onReady(endpoint: Endpoint, startupMs: number, countCase: () => void): { readonly inFlight: number };
@@ -42,6 +44,9 @@ export class ReplicaTask implements LiveReplica {
   private cases = 0;
   /** Whether it ever got as far as starting its server. */
   hasStarted = false;
+  /** The host, if its server failed there. */
+  failedOn: string | undefined;
+  private lastExcuse = { culprits: 0, cases: -1 };
   private placement: Placement | undefined;
   private readonly task: string;
   private readonly released = new AbortController();
@@ -109,6 +114,7 @@ export class ReplicaTask implements LiveReplica {
         onProblem: (message) => this.execution.notify(message),
       });
     });
+    if (stepEnd.kind === "failed") this.failedOn = this.placement?.host;
     const isCalledOff = stepEnd.kind === "interrupted" && (this.isReleased || signal.aborted);
     const end = isCalledOff ? ({ state: "released" } as const) : endOf(stepEnd, this.task);
     this.record(end);
@@ -145,7 +151,12 @@ export class ReplicaTask implements LiveReplica {
       scoped(stopped, (signal, stop) => {
         released.signal.addEventListener("abort", () => stop());
         if (this.isReleased) stop();
-        return new Server(execution, spec, placement, output).run((endpoint) => this.open(endpoint), signal);
+        const server = new Server(execution, spec, placement, output);
+        return server.run(
+          (endpoint) => this.open(endpoint),
+          () => this.excuse(),
+          signal,
+        );
       }),
     ).catch((error) => this.failureFrom(error));
     return released.signal.reason ?? end;
@@ -156,6 +167,14 @@ export class ReplicaTask implements LiveReplica {
     const hasPeers = (this.order.spec.serve.replicas?.max ?? 1) > 1;
     if (!hasPeers || !(error instanceof TenureError) || error instanceof StoreError) throw error;
     return { kind: "failed", reason: error.message };
+  }
+
+  /** A prompt that kills servers accounts for this one's deaths, as long as it also gets cases done. */
+  private excuse(): boolean {
+    const now = { culprits: this.order.culprits(), cases: this.cases };
+    if (now.culprits === this.lastExcuse.culprits || now.cases === this.lastExcuse.cases) return false;
+    this.lastExcuse = now;
+    return true;
   }
 
   private open(endpoint: Endpoint): void {

@@ -21,11 +21,13 @@ export interface Endpoint {
   readonly target: Pick<Target, "call">;
   readonly claim: string | undefined;
   readonly alive: AbortSignal;
+  /** Whether it has ended, and not because Tenure wanted its units. */
+  hasDied(): boolean;
   readonly checkup: Checkup;
   restart(why: string): void;
 }
 
-type OnReady = (endpoint: Endpoint) => void;
+type OnReady = (endpoint: Omit<Endpoint, "hasDied">) => void;
 
 const MOST_RESTARTS = 3;
 /** A server has nothing to save, and the next target is waiting for its units. */
@@ -56,12 +58,15 @@ export class Server {
     private readonly output: Output,
   ) {}
 
-  /** Keeps it up until `signal` aborts. */
-  async run(onReady: OnReady, signal: AbortSignal): Promise<WorkEnd> {
+  /** Keeps it up until `signal` aborts. The count of its restarts begins again if its deaths are excused. */
+  async run(use: (endpoint: Endpoint) => void, isExcused: () => boolean, signal: AbortSignal): Promise<WorkEnd> {
+    const onReady: OnReady = (endpoint) =>
+      use({ ...endpoint, hasDied: () => endpoint.alive.aborted && !signal.aborted });
     for (let restarts = 0; ; restarts++) {
       const life = await scoped(signal, (alive, end) => this.live(onReady, alive, end));
       if (signal.aborted || this.execution.halted.aborted) return { kind: "done" };
       if (life.kind !== "died") return life;
+      if (isExcused()) restarts = 0;
       if (restarts === MOST_RESTARTS) {
         return { kind: "failed", reason: `${life.reason} after ${plural(restarts, "restart")}${this.quote()}` };
       }

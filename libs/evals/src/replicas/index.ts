@@ -1,3 +1,5 @@
+export * from "./crashes.ts";
+export * from "./losses.ts";
 export * from "./router.ts";
 export * from "./scaling.ts";
 export * from "./throughput.ts";

@@ -96,6 +96,19 @@ describe("the router", () => {
     expect(router.start(second)).toBeUndefined();
   });
 
+  it("keeps other calls off a replica that one call has to itself", () => {
+    const { router } = routerOf(2);
+    const prompt = router.read(asking(shots(0)));
+    router.read(asking(shots(0)));
+    const busy = router.start(prompt);
+    expect(router.startAlone((server) => server === 1)).toBeUndefined();
+    router.finish(busy, false);
+    const alone = router.startAlone(() => true);
+    expect([alone.server, router.start(prompt).server, router.start(prompt).server]).toEqual([0, 1, 1]);
+    router.finish(alone, false);
+    expect(router.start([]).server).toBe(0);
+  });
+
   it("does not let a replica that fails at once draw every call, and finds it broken", () => {
     const { router, backends } = routerOf(2);
     for (let call = 0; call < 16; call++) {

@@ -9,6 +9,8 @@ export interface Backend<Server> {
   failures: number;
   lastTurn: number;
   isRemoved: boolean;
+  /** Its one call must have it to itself. */
+  isReserved: boolean;
 }
 
 /** One call's prompt, as the router knows it. */
@@ -37,7 +39,7 @@ export class Router<Server> {
   }
 
   add(server: Server): Backend<Server> {
-    const backend = { server, inFlight: 0, failures: 0, lastTurn: 0, isRemoved: false };
+    const backend = { server, inFlight: 0, failures: 0, lastTurn: 0, isRemoved: false, isReserved: false };
     this.#backends.push(backend);
     this.#rank();
     return backend;
@@ -60,20 +62,27 @@ export class Router<Server> {
     return home === undefined || this.#hasRoom(home);
   }
 
-  /** Gives nothing if there is no replica. */
+  /** Gives nothing if no replica can take it. */
   start(prompt: Prompt<Server>): Backend<Server> | undefined {
     const home = homeOf(prompt);
     const backend = home && this.#hasRoom(home) ? home : this.#leastLoaded;
     if (backend === undefined) return undefined;
     for (const prefix of prompt) prefix.home = backend;
-    backend.inFlight += 1;
-    backend.lastTurn = ++this.#turns;
-    this.#rank();
-    return backend;
+    return this.#take(backend);
+  }
+
+  /** Reserves an idle replica for one call. One that is to be avoided serves only if all are. */
+  startAlone(avoids: (server: Server) => boolean): Backend<Server> | undefined {
+    const others = this.#backends.filter(({ server }) => !avoids(server));
+    const backend = (others.length > 0 ? others : this.#backends).find(({ inFlight }) => inFlight === 0);
+    if (backend === undefined) return undefined;
+    backend.isReserved = true;
+    return this.#take(backend);
   }
 
   finish(backend: Backend<Server>, hasFailed: boolean): void {
     backend.inFlight -= 1;
+    backend.isReserved = false;
     backend.failures = hasFailed ? backend.failures + 1 : 0;
     this.#rank();
   }
@@ -83,12 +92,20 @@ export class Router<Server> {
     return inFlight === 0 && failures >= MOST_FAILURES && this.#backends.some((other) => other.failures === 0);
   }
 
+  #take(backend: Backend<Server>): Backend<Server> {
+    backend.inFlight += 1;
+    backend.lastTurn = ++this.#turns;
+    this.#rank();
+    return backend;
+  }
+
   #hasRoom(backend: Backend<Server>): boolean {
-    return loadOf(backend) <= loadOf(this.#leastLoaded ?? backend) * (1 + SLACK);
+    return !backend.isReserved && loadOf(backend) <= loadOf(this.#leastLoaded ?? backend) * (1 + SLACK);
   }
 
   #rank(): void {
-    this.#leastLoaded = this.#backends.reduce<Backend<Server> | undefined>(
+    const open = this.#backends.filter(({ isReserved }) => !isReserved);
+    this.#leastLoaded = open.reduce<Backend<Server> | undefined>(
       (best, each) => (best && (loadOf(best) - loadOf(each) || best.lastTurn - each.lastTurn) <= 0 ? best : each),
       undefined,
     );

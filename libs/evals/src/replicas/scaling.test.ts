@@ -39,6 +39,7 @@ describe("a pool adds", () => {
     ["one if that is late", pool([replica("starting")], { left: 9, now: 200_000, lastEnd: "released" }), PREEMPTIBLE],
     ["none in place of a failed one", pool([busy()], { max: 2, failures: 1, lastEnd: "failed" }), undefined],
     ["none after the last has failed", pool([], { failures: 1, lastEnd: "failed" }), undefined],
+    ["one if another host may do", pool([], { lastEnd: "failed", mayTryElsewhere: true }), ORDINARY],
     ["an ordinary one if all are gone", pool([replica("waiting", borrowed)], { lastEnd: "preempted" }), ORDINARY],
   ])("%s", (_, given, expected) => {
     expect(scale(given)).toEqual(expected);

@@ -24,6 +24,8 @@ export interface Pool<Replica extends LiveReplica> extends Replicas {
   readonly throughput: Pick<Throughput, "isMeasured" | "msPerCase">;
   /** Replicas that were given up. None is replaced. */
   readonly failures: number;
+  /** The latest one's host could not start it, and no other host has been asked since. */
+  readonly mayTryElsewhere: boolean;
   /** How the latest one ended, of those that failed or had units. */
   readonly lastEnd: "released" | "preempted" | "failed" | undefined;
   /** How the first replicas of the run's other targets stand. They come before any further one of this target. */
@@ -99,7 +101,9 @@ function additionTo(pool: AnyPool): { readonly preemptible: boolean } | undefine
   const { replicas, min, max, failures, lastEnd, others, mayBorrow } = pool;
   const ordinary = replicas.filter(({ preemptible }) => !preemptible);
   const queued = replicas.filter((replica) => !hasUnits(replica));
-  if (pool.left === 0 || (lastEnd === "failed" && inState(pool, "ready").length === 0)) return undefined;
+  const mayStartOver = pool.mayTryElsewhere && replicas.length === 0;
+  if (pool.left === 0 || (lastEnd === "failed" && inState(pool, "ready").length === 0 && !mayStartOver))
+    return undefined;
   // How it ends decides whether it is replaced.
   if (inState(pool, "stopping").length > 0) return undefined;
   if (queued.length === replicas.length) return ordinary.length === 0 ? { preemptible: false } : undefined;
