@@ -22,7 +22,7 @@ test("the API answers as the commands do, within its OpenAPI document, and write
     expect(status, JSON.stringify(body)).toBe(200);
     expect(headers["tenure-position"]).toMatch(/^\d+$/);
     expect(ajv.validate(schemaOf(path), body), `${path}: ${ajv.errorsText()}`).toBe(true);
-    expect(ajv.validate(schemaOf(path), Array.isArray(body) ? [{}] : {})).toBe(false);
+    expect(ajv.validate(schemaOf(path), Array.isArray(body) ? [{}] : { stranger: 0 })).toBe(false);
     untried.delete(path);
     return body;
   }

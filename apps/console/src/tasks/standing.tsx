@@ -8,7 +8,7 @@ import { type Task, toneOf } from "./status.tsx";
 
 function why(task: Task): string | undefined {
   const { status, step, stepCount, counts, owner } = task;
-  if (task.unattended) return `Nothing will run it: ${task.unattended}`;
+  if (task.observed?.unattended) return `Nothing will run it: ${task.observed.unattended}`;
   if (task.observed?.ownerGone) return `The process that drove it, pid ${owner?.pid} on ${owner?.host}, is gone`;
   if (status === "Done")
     return toneOf(task) === "warn" ? `Not every item succeeded: ${describeCounts(counts ?? {})}` : undefined;
@@ -38,7 +38,7 @@ export function Standing(task: Task): ReactNode {
   const id = shortId(task.task);
   const short =
     task.status === "Done" && !erased && !task.deleted && task.steps.find((step) => toneOf(step) === "warn");
-  const tone = task.unattended || task.observed?.ownerGone ? "bad" : toneOf(task);
+  const tone = task.observed?.unattended || task.observed?.ownerGone ? "bad" : toneOf(task);
   return (
     <section className={`notice standing ${tone}`} aria-label="Standing">
       {reason && (

@@ -48,8 +48,6 @@ export const TaskDetail = t.intersection([
   t.partial({
     /** While it waits for units, as `status` gives it. The first `place` is 1. */
     queue: t.type({ place: t.number, length: t.number, reason: t.string, expectedStart: nullable(t.string) }),
-    /** Why no process will run this detached task until a person acts. */
-    unattended: t.string,
     next: NextMove,
   }),
 ]);

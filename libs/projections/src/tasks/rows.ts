@@ -28,7 +28,11 @@ export const TaskRow = struct(
   },
   {
     /** What this process sees outside the log. A query about the past leaves it out. */
-    observed: t.type({ ownerGone: t.boolean }),
+    observed: struct(
+      { ownerGone: t.boolean },
+      /** Only in a task's detail: why no process will run this detached task until a person acts. */
+      { unattended: t.string },
+    ),
     erased: t.boolean,
     /** Of the items of all its fan-outs. */
     counts: ItemCounts,

@@ -58,6 +58,7 @@ export async function taskDetail(
   const parent = task.spec.parent === undefined ? undefined : taskIn(view, task.spec.parent);
   const row = { ...observedRow(context, id, task, at), ...kinshipOf(found, parent) };
   const mayBeUnattended = !at && (awaitsWorker(task) || row.observed?.ownerGone);
+  const unattended = mayBeUnattended && unattendedTasks(context).find((each) => each.task === id)?.reason;
   const detail = {
     ...row,
     ...(isSweep(task) && { counts: countItems(items) }),
@@ -73,7 +74,7 @@ export async function taskDetail(
     children: withItems
       ? rowsOf([...others, ...items.flatMap((item) => item.task ?? [])])
       : rowsOf(others).filter(({ item }) => item === undefined),
-    unattended: mayBeUnattended ? unattendedTasks(context).find((each) => each.task === id)?.reason : undefined,
+    ...(unattended && { observed: { ownerGone: false, ...row.observed, unattended } }),
     next: nextMoveOf(row, task, parent),
   };
   const { attempts, rewinds } = await historyOfTask(context, id, view.position);
