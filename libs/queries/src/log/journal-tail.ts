@@ -37,32 +37,38 @@ export class JournalTail {
   }
 
   catchUp(): Promise<Position> {
-    return this.turns.take("", () => this.advance());
+    return this.turns.take("", async () => {
+      const isFirst = this.view === undefined;
+      await this.advance();
+      if (isFirst && (await this.isLong())) await this.fill();
+      return this.position;
+    });
   }
 
   read(): Promise<Tail> {
     return this.turns.take("", async () => {
       await this.advance();
-      while (this.from > 0 && !this.isFull && this.checks.length < FEWEST_APPENDS) {
-        await this.startFrom(this.from - 1);
-        await this.advance();
-      }
+      await this.fill();
       return { from: this.from, through: this.position, checks: [...this.checks] };
     });
   }
 
-  private async advance(): Promise<Position> {
-    const view = this.view ?? (await this.start());
-    await view.catchUp();
-    view.save();
-    return view.position;
+  /** A log with only one snapshot is quick to fold again, so that can wait until a page is asked for. */
+  private async isLong(): Promise<boolean> {
+    return this.from > 0 && (await this.log.snapshot(journalProjection, { position: this.from - 1 })).position > 0;
   }
 
-  /** One snapshot back, so that the first page is ready. A log too short to have two is quick to fold when it is asked for. */
-  private async start(): Promise<View> {
-    const { position } = await this.startFrom();
-    const earlier = await this.startFrom(Math.max(0, position - 1));
-    return earlier.position > 0 ? earlier : this.startFrom();
+  private async fill(): Promise<void> {
+    while (this.from > 0 && !this.isFull && this.checks.length < FEWEST_APPENDS) {
+      await this.startFrom(this.from - 1);
+      await this.advance();
+    }
+  }
+
+  private async advance(): Promise<void> {
+    const view = this.view ?? (await this.startFrom());
+    await view.catchUp();
+    view.save();
   }
 
   private async startFrom(position?: Position): Promise<View> {
