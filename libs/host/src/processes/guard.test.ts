@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Id, Occupant } from "@tenure/contracts";
@@ -26,6 +26,20 @@ describe("a guard", () => {
     await expect.poll(output).toMatch(/^\d+\n/);
     expect(await tracing.evict(guard.occupant, 0)).toEqual({ kind: "gone" });
     expect([guard.occupant.cgroup, isAlive(Number(output()))]).toEqual([undefined, false]);
+  });
+
+  test("runs its job in the folder that has the name when the job starts, or not at all", async () => {
+    const [replaced, removed] = [await start(), await start()];
+    for (const { cwd } of [replaced, removed]) rmSync(cwd, { recursive: true });
+    mkdirSync(replaced.cwd);
+    writeFileSync(join(replaced.cwd, "version"), "new\n");
+    for (const { guard } of [replaced, removed]) guard.open(["sh", "-c", "cat version; echo $PWD"], {});
+    expect(await replaced.guard.exit).toEqual({ kind: "exited", code: 0 });
+    expect(await removed.guard.exit).toEqual({ kind: "exited", code: 126 });
+    expect([replaced.output(), removed.output()]).toEqual([
+      `new\n${replaced.cwd}\n`,
+      `tenure: the job's folder ${removed.cwd} is gone\n`,
+    ]);
   });
 
   test("takes over the watchdog of an earlier job, and ends if that dies", async () => {

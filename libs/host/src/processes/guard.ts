@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
-import { type ProcessRef, TenureError } from "@tenure/contracts";
+import { resolve } from "node:path";
+import { type ProcessRef, type Shell, TenureError } from "@tenure/contracts";
 import { JobCgroup } from "../cgroups/job-cgroup.ts";
 import type { DeviceNode } from "../gpus/device-nodes.ts";
 import type { Guard, JobExit, JobSpec } from "../machine.ts";
@@ -12,7 +13,7 @@ import { ignoresHangUp, launch } from "./launch.ts";
 import { helperEnv, markerOf, newOccupantId } from "./marks.ts";
 import type { GuardOccupant } from "./members.ts";
 import { hasTerminal, type JobStreams, openStreams } from "./output.ts";
-import { enteringScript, guardScript, launchScript, type Spares, variableOf } from "./scripts.ts";
+import { enteringScript, guardScript, launchScript, reenteringScript, type Spares, variableOf } from "./scripts.ts";
 import { shellAs } from "./shell.ts";
 import { type ProcessTable, sendSignal } from "./table.ts";
 import type { Watchdogs } from "./watchdog.ts";
@@ -72,6 +73,11 @@ async function spawnGuard(spec: JobSpec, { id, script, streams, spares, detached
   }
 }
 
+function scriptToEnter(folder: string, shell: Shell | undefined): string {
+  if (shell) return enteringScript(bytesOf(folder), shell.umask);
+  return isLossy(folder) ? "" : reenteringScript(bytesOf(folder));
+}
+
 async function exitOf(child: ChildProcess, streams: JobStreams): Promise<JobExit> {
   const [code, signal] = await once(child, "exit");
   await streams.flush?.();
@@ -103,7 +109,7 @@ export async function startGuard(
   const job = ownGroup ? -pid : pid;
   const exit = exitOf(child, streams);
   const gate = (child.stdio[spares.gate] as Socket).on("error", ignore);
-  const ready = new Promise((resolve) => gate.once("data", resolve).once("close", resolve));
+  const ready = new Promise((done) => gate.once("data", done).once("close", done));
   const started = table.entryOf(pid)?.started ?? self.started;
   let exitedAt = Number.POSITIVE_INFINITY;
   child.once("exit", () => {
@@ -147,7 +153,7 @@ export async function startGuard(
   });
 
   const shell = spec.account ? shellAs(spec.account, spec.shell) : spec.shell;
-  const entering = shell ? enteringScript(bytesOf(spec.cwd), shell.umask) : "";
+  const entering = scriptToEnter(resolve(spec.cwd), shell);
   const inherited = (shell?.variables ?? environmentBytes()).map(variableOf);
 
   return {

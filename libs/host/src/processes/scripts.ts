@@ -48,6 +48,10 @@ export function variableOf(text: string): Variable {
 const refusal = (message: string, code: number): string =>
   `{ printf '%s\\n' ${quote(`tenure: ${message}`)} >&2; exit ${code}; }`;
 
+/** A guard may wait for days, while its folder is replaced or a link to that is moved. */
+export const reenteringScript = (folder: string): string =>
+  `[ . -ef ${quote(folder)} ] || cd -P -- ${quote(folder)} 2>/dev/null || ${refusal(`the job's folder ${folder} is gone`, 126)}\n`;
+
 /**
  * Turns the guard into the job, so that the job's exit is seen first-hand. The braces make a script that was cut
  * short run nothing. Values are exported rather than given to `env`, whose arguments every user can read.
