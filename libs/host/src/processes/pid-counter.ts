@@ -7,12 +7,9 @@ export interface PidCounter {
   readonly forks: number;
 }
 
-/** 0 on a kernel that does not say. */
-export const lastPid = (): number => Number(textIn("/proc/sys/kernel/ns_last_pid"));
-
 /** Undefined on a kernel that does not say. */
 export function readPidCounter(): PidCounter | undefined {
-  const last = lastPid();
+  const last = Number(textIn("/proc/sys/kernel/ns_last_pid"));
   const forks = Number(/^processes (\d+)/m.exec(textIn("/proc/stat"))?.[1]);
   return last > 0 && forks > 0 ? { last, forks } : undefined;
 }

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { TenureError } from "@tenure/contracts";
 import { markersIn, stampsIn } from "./marks.ts";
-import { forksWithinOneLap, lastPid, mayBeNew, type PidCounter, readPidCounter } from "./pid-counter.ts";
+import { forksWithinOneLap, mayBeNew, type PidCounter, readPidCounter } from "./pid-counter.ts";
 import { codeOf, type ProcessDetails, type ProcessEntry, type ProcessTable } from "./table.ts";
 
 /** Places in /proc/PID/stat, counted from the field after the name. */
@@ -101,7 +101,8 @@ function since(started: string, bystanders?: Bystanders): readonly ProcessDetail
   const listed = new Set<number>();
   const found: ProcessDetails[] = [];
   for (let listing = 1; listing <= MAX_LISTINGS; listing++) {
-    const before = lastPid();
+    // The last pid would not do: a child has its pid before it can be listed, and is counted only once it can.
+    const forks = bystanders && readPidCounter()?.forks;
     let missed = listing === 1;
     // Newest first, since those are the likeliest to end before they are read.
     for (const pid of listPidsBut(bystanders).sort((a, b) => b - a)) {
@@ -113,7 +114,7 @@ function since(started: string, bystanders?: Bystanders): readonly ProcessDetail
       if (details === undefined) missed = true;
       else found.push(details);
     }
-    if (!missed || (bystanders && lastPid() === before)) return found;
+    if (!missed || (forks && readPidCounter()?.forks === forks)) return found;
   }
   throw new Error("processes start and end faster than they can be read");
 }
