@@ -1,4 +1,4 @@
-import { secretValues } from "@tenure/contracts";
+import { secretValuesInOutput } from "@tenure/contracts";
 import { environmentOf, outputFiles, shellAs } from "@tenure/host";
 import type { RunAs, Runtime, TaskHosting, WorkflowPorts } from "@tenure/runner";
 import { localWorkflowPorts } from "@tenure/sdk/open";
@@ -11,7 +11,7 @@ export function taskHosting(runtime: Runtime): Pick<TaskHosting, "portsFor" | "k
     const shell = account ? shellAs(account, given) : given;
     const env = shell ? environmentOf(shell) : runtime.env;
     return {
-      ...localWorkflowPorts(runtime, { shared: true, secrets: secretValues(env) }, account),
+      ...localWorkflowPorts(runtime, { shared: true, secrets: secretValuesInOutput(env) }, account),
       runEval: (request) => runEvalApart(runtime, { shell, account }, request),
     };
   }

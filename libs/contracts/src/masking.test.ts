@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MASK, maskCommand, maskText, secretValues, secretVariables } from "./masking.ts";
+import { MASK, maskCommand, maskText, secretValues, secretValuesInOutput, secretVariables } from "./masking.ts";
 import { maskFields, restoreFields } from "./sealed.ts";
 
 // Put together here, so that no scanner takes this file for a leak.
@@ -67,6 +67,12 @@ test("an environment's secrets are masked wherever they turn up, and its other v
   expect(maskText("opaque/value opaque%2Fvalue hunter2 /home/me/id always EMPTY", secretValues(env))).toBe(
     `${MASK} ${MASK} ${MASK} /home/me/id always EMPTY`,
   );
+});
+
+test("a short plain word stays in a job's output, unless it is a password", () => {
+  const words = { OPENAI_API_KEY: "ollama", LM_API_KEY: "not-needed", SORT_KEY: "eval_loss", HF_TOKEN: "unused" };
+  const secrets = { PGPASSWORD: "swordfish", APP_SECRET: "sesame", A_TOKEN: "s3cr3t", A_KEY: "abcdefghijkl" };
+  expect(secretValuesInOutput({ ...words, ...secrets })).toEqual(Object.values(secrets));
 });
 
 test("masked fields are restored exactly, and a command's secret is masked in the other fields too", () => {

@@ -1,4 +1,4 @@
-import { secretsInCommand, secretValues } from "@tenure/contracts";
+import { secretsInCommand, secretValuesInOutput } from "@tenure/contracts";
 import { actionOf, type TaskSpec } from "./task/spec.ts";
 import type { StepResult } from "./task/state.ts";
 
@@ -14,11 +14,11 @@ export const parameterVariable = (parameter: string): string => `TENURE_ITEM_${i
 
 /** The secrets in the task's variables, and in its steps' commands, `env` and parameters. */
 export const secretsOf = ({ steps, variables = {}, item = "" }: TaskSpec): string[] => [
-  ...secretValues(variables),
+  ...secretValuesInOutput(variables),
   ...secretsInCommand([item]),
   ...steps.flatMap((step) => {
     const { env = {}, run = [], compensate = [] } = actionOf(step);
-    const inVariables = [env, ...(step.fanOut?.parameters ?? [])].flatMap(secretValues);
+    const inVariables = [env, ...(step.fanOut?.parameters ?? [])].flatMap(secretValuesInOutput);
     return [...inVariables, ...[run, compensate].flatMap(secretsInCommand)];
   }),
 ];

@@ -22,7 +22,7 @@ import {
   messageOf,
   type Occupant,
   secretsInCommand,
-  secretValues,
+  secretValuesInOutput,
   shortId,
   streamName,
   TenureError,
@@ -118,7 +118,7 @@ export class PlacedJob {
         command: withPort(order.command, port),
         facts: { ...order.facts, ...relay?.env },
       };
-      const secrets = [...secretValues(filled.facts), ...secretsInCommand(order.command)];
+      const secrets = [...secretValuesInOutput(filled.facts), ...secretsInCommand(order.command)];
       const output = hiding(hosting.portsFor(runAs.right).output, secrets);
       return await withOutput(context, claim.task, output, (to) =>
         this.run(runningAs(context, runAs.right), filled, to),

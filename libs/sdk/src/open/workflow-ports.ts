@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { maskValues, secretValues } from "@tenure/contracts";
+import { maskValues, secretValuesInOutput } from "@tenure/contracts";
 import { type Account, outputFiles } from "@tenure/host";
 import { knownSecrets } from "@tenure/queries";
 import type { Runtime, WorkflowPorts } from "@tenure/runner";
@@ -20,7 +20,7 @@ export function localWorkflowPorts(
       knownSecrets(runtime).filter(({ length }) => length >= 12),
     );
   return {
-    output: { secrets: secretValues(runtime.env), ...output, files: outputFiles(home) },
+    output: { secrets: secretValuesInOutput(runtime.env), ...output, files: outputFiles(home) },
     newOutputFile: (shared) =>
       newOutputFile(join(home, "output"), shared ?? (account && tmpdir()), hideSecrets, account?.uid),
     runEval: async (request) => (await import("@tenure/eval-runner")).runEvalStep(runtime, request),
