@@ -216,9 +216,6 @@ importers:
       '@tenure/workflow':
         specifier: workspace:*
         version: link:../../libs/workflow
-      cookie:
-        specifier: ^1.1.1
-        version: 1.1.1
       fastify:
         specifier: 5.12.10
         version: 5.12.10

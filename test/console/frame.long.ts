@@ -86,9 +86,8 @@ describeInBrowser("the console's frame", () => {
     await expectAccessible(page);
     await signIn(` ${first} `);
     await expect.poll(() => page.getByRole("searchbox").inputValue()).toBe("kept");
-    expect(await page.evaluate(() => JSON.stringify([document.cookie, localStorage, sessionStorage]))).not.toMatch(
-      new RegExp(`${first}|session`),
-    );
+    expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain(first);
+    expect(await page.context().cookies()).toEqual([]);
 
     server.child.kill();
     await server.exited;

@@ -39,31 +39,24 @@ describe("who is answered", () => {
     expect(await statusFor("/healthz")).toBe(200);
   });
 
-  test("a script is offered Basic, and a browser gets a cookie that is not the token", async () => {
+  test("a script is offered Basic, and a browser gets a session that is neither the token nor a cookie", async () => {
     const server = await served({ token: TOKEN });
-    const challengeFor = async (headers) => (await server.get("/api/head", { headers })).headers["www-authenticate"];
-    const statusFor = async (headers) => (await server.get("/api/head", { headers })).status;
-    const fromConsole = { "x-requested-with": "console" };
-    const signIn = (token, headers) =>
-      fetch(`${server.url}/session`, {
-        method: "POST",
-        headers: { "content-type": "application/json", ...headers },
-        body: JSON.stringify({ token }),
-      });
+    const ask = (headers) => server.get("/api/head", { headers });
+    const headers = { "content-type": "application/json" };
+    const signIn = (token) =>
+      fetch(`${server.url}/session`, { method: "POST", headers, body: JSON.stringify({ token }) });
 
-    expect([await challengeFor({}), await challengeFor(fromConsole)]).toEqual([
-      'Basic realm="Tenure", Bearer',
-      "Bearer",
-    ]);
-    expect(await statusFor({ authorization: `Basic ${btoa(`anyone:${TOKEN}`)}` })).toBe(200);
-    for (const refused of [await signIn(TOKEN, {}), await signIn("wrong", fromConsole), await signIn(7, fromConsole)])
-      expect([refused.status, refused.headers.get("set-cookie")]).toEqual([403, null]);
+    expect((await ask({})).headers["www-authenticate"]).toBe('Basic realm="Tenure", Bearer');
+    expect((await ask({ "tenure-session": "none" })).headers["www-authenticate"]).toBe("Bearer");
+    expect((await ask({ authorization: `Basic ${btoa(`anyone:${TOKEN}`)}` })).status).toBe(200);
+    expect([(await signIn("wrong")).status, (await signIn(7)).status]).toEqual([403, 403]);
 
-    const given = (await signIn(TOKEN, { ...fromConsole, origin: "https://localhost" })).headers.get("set-cookie");
-    const [cookie, ...attributes] = given.split("; ");
-    expect(attributes).toEqual(expect.arrayContaining(["HttpOnly", "Secure", "SameSite=Strict"]));
-    expect(cookie).not.toContain(TOKEN);
-    expect([await statusFor({ cookie }), await statusFor({ cookie: cookie.replace("=", "=9") })]).toEqual([200, 401]);
+    const granted = await signIn(TOKEN);
+    const { session } = await granted.json();
+    expect(granted.headers.get("set-cookie")).toBe(null);
+    expect(session).not.toContain(TOKEN);
+    expect((await ask({ "tenure-session": session })).status).toBe(200);
+    expect((await ask({ "tenure-session": `9${session}` })).status).toBe(401);
   });
 
   test("every parameter that the OpenAPI document lists is taken", async () => {

@@ -3,8 +3,9 @@ import { hostname } from "node:os";
 import { TenureError } from "@tenure/contracts";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { callerOf, canRead } from "./callers.ts";
+import { PAGES } from "./console-files.ts";
 import { HttpError } from "./failures.ts";
-import { isBrowser, isSame, SESSION_PATH, sessionOf } from "./session.ts";
+import { isBrowser, isSame, SESSION_PATH, sessionOf, wantsPage } from "./session.ts";
 
 export interface Access {
   /** The address to bind. */
@@ -113,7 +114,7 @@ export async function admit(
   if (access.token === undefined) return admitAccount(request, storeFile);
   if (isSame(tokenIn(request.headers.authorization), access.token)) return;
   const session = sessionOf(request, access.token);
-  if (session === "valid") return;
+  if (session === "valid" || (wantsPage(request) && PAGES.includes(route))) return;
   // A browser would answer a Basic challenge with a prompt of its own.
   reply.header("www-authenticate", isBrowser(request) ? "Bearer" : ['Basic realm="Tenure"', "Bearer"]);
   if (session === "outdated")

@@ -11,7 +11,7 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
 };
 
 /** The console's own addresses. Each gives the same page, which then reads its address. */
-const PAGES = ["/", "/runs", "/runs/:id", "/tasks", "/tasks/:id", "/log"];
+export const PAGES = ["/", "/runs", "/runs/:id", "/tasks", "/tasks/:id", "/log"];
 
 export const PAGE_TYPE = "text/html; charset=utf-8";
 

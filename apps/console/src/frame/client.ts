@@ -29,12 +29,15 @@ function unanswered(): never {
   throw new Error("Is `tenure serve` still running?");
 }
 
-/** The header tells the server not to have the browser ask for a password. */
+export const SESSION_KEY = "tenure.session";
+
+/** The header also tells the server not to have the browser ask for a password. */
 export const send = (url: string, { headers, ...options }: RequestInit): Promise<Response> =>
   // The origin leaves out any password that the page's own address holds, which `fetch` would refuse.
-  fetch(location.origin + url, { ...options, headers: { ...headers, "x-requested-with": "console" } }).catch(
-    unanswered,
-  );
+  fetch(location.origin + url, {
+    ...options,
+    headers: { ...headers, "tenure-session": localStorage.getItem(SESSION_KEY) ?? "none" },
+  }).catch(unanswered);
 
 /** Throws if the same question may succeed later. */
 async function ask<Answer>(url: string, signal: AbortSignal): Promise<Reply<Answer>> {

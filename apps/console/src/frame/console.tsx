@@ -11,6 +11,7 @@ import { TasksView } from "../tasks/tasks.tsx";
 import { go, Link, useAddress } from "./address.tsx";
 import { HeadContext, ShownTimeContext, useHead, useNow, useQuery } from "./api.ts";
 import "./frame.css";
+import { isRaw, RawView } from "./raw.tsx";
 import { SignIn } from "./sign-in.tsx";
 import { PRESENT } from "./time-control.tsx";
 import { Top } from "./top.tsx";
@@ -58,6 +59,7 @@ function useMoment(): { readonly time?: number | undefined; readonly problem?: s
 function View({ section, id }: { readonly section: Section | undefined; readonly id: string | undefined }): ReactNode {
   if (section && !id) return <section.List />;
   if (section?.Detail && id) return <section.Detail id={decodeURIComponent(id)} />;
+  if (isRaw(location.pathname)) return <RawView />;
   return <Empty title="There is nothing at this address" advice="Choose a view above." />;
 }
 

@@ -3,28 +3,25 @@ import type { Failure } from "@tenure/server";
 import { type ReactNode, useActionState } from "react";
 import { Icon } from "../parts/icon.tsx";
 import { Heading, Notice, Sentence } from "../parts/parts.tsx";
-import { send } from "./client.ts";
-
-/** The session is in a cookie that the page cannot read. This only says that there is one to end. */
-const SIGNED_IN = "tenure.signed-in";
+import { SESSION_KEY, send } from "./client.ts";
 
 /** Gives why it failed. */
 async function signIn(_last: string | undefined, form: FormData): Promise<string | undefined> {
   const body = JSON.stringify({ token: String(form.get("token")).trim() });
   try {
     const response = await send("/session", { method: "POST", headers: { "content-type": "application/json" }, body });
-    if (!response.ok) return ((await response.json()) as Failure).error;
+    const said: Failure | { readonly session: string } = await response.json();
+    if ("error" in said) return said.error;
+    localStorage.setItem(SESSION_KEY, said.session);
   } catch (error) {
     return `The server does not answer. ${messageOf(error)}`;
   }
-  localStorage.setItem(SIGNED_IN, "yes");
   location.reload();
   return undefined;
 }
 
-async function signOut(): Promise<void> {
-  await send("/session", { method: "DELETE" });
-  localStorage.removeItem(SIGNED_IN);
+function signOut(): void {
+  localStorage.removeItem(SESSION_KEY);
   location.reload();
 }
 
@@ -52,7 +49,7 @@ export function SignIn({ error, tokenChanged }: Failure): ReactNode {
 }
 
 export const SignOut = (): ReactNode =>
-  localStorage.getItem(SIGNED_IN) && (
+  localStorage.getItem(SESSION_KEY) && (
     <button type="button" className="bare" aria-label="Sign out" title="Sign out" onClick={signOut}>
       <Icon name="leave" />
     </button>
