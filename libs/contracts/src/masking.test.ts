@@ -71,7 +71,13 @@ test("an environment's secrets are masked wherever they turn up, and its other v
 
 test("a short plain word stays in a job's output, unless it is a password", () => {
   const words = { OPENAI_API_KEY: "ollama", LM_API_KEY: "not-needed", SORT_KEY: "eval_loss", HF_TOKEN: "unused" };
-  const secrets = { PGPASSWORD: "swordfish", APP_SECRET: "sesame", A_TOKEN: "s3cr3t", A_KEY: "abcdefghijkl" };
+  const secrets = {
+    PGPASSWORD: "swordfish",
+    APP_SECRET: "sesame",
+    A_TOKEN: "s3cr3t",
+    A_KEY: "abcdefghijkl",
+    B_KEY: "xKqPzmWa",
+  };
   expect(secretValuesInOutput({ ...words, ...secrets })).toEqual(Object.values(secrets));
 });
 

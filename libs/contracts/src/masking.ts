@@ -209,7 +209,7 @@ export const secretValues = (env: Variables): string[] =>
 
 /** As in `OPENAI_API_KEY=ollama` or `SORT_KEY=accuracy`. People choose such words as passwords, but not as real keys. */
 const isPlainWord = ([name, value = ""]: readonly [string, string | undefined]): boolean =>
-  /^[A-Za-z_-]{0,11}$/.test(value.trim()) && !wordsOf(name).some((word) => PASSWORD.test(word));
+  /^[A-Za-z][a-z_-]{0,10}$/.test(value.trim()) && !wordsOf(name).some((word) => PASSWORD.test(word));
 
 /** Those to mask in a job's output, where a masked word cannot be had back. */
 export const secretValuesInOutput = (env: Variables): string[] =>
