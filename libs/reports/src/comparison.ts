@@ -36,13 +36,22 @@ function linesOf(label: string, result: Difference, { stoppedEarly }: Comparison
 /** The few cases that a side has scored say nothing of the many that it has not. */
 export const isRanked = ({ baseline, candidate }: Comparison): boolean => isRankable(baseline) && isRankable(candidate);
 
+const notRanked = (lines: ComparisonLine[]): ComparisonLine[] =>
+  lines.map((line) => ({ ...line, verdict: NOT_RANKED }));
+
+/** A side may have scored most of its cases, and few of one eval's. */
+function linesOfResult(result: Comparison["results"][number], comparison: Comparison): ComparisonLine[] {
+  const lines = linesOf(labelled(result.eval, result.params), result, comparison);
+  return Object.values(result.cases).some((side) => unrankedOf(side, comparison)) ? notRanked(lines) : lines;
+}
+
 /** A line for each pass rate, and one for each mean of graded scores. */
 export function comparisonLines(comparison: Comparison): ComparisonLine[] {
   const lines = [
-    ...comparison.results.flatMap((result) => linesOf(labelled(result.eval, result.params), result, comparison)),
+    ...comparison.results.flatMap((result) => linesOfResult(result, comparison)),
     ...(comparison.results.length > 1 ? linesOf("overall", comparison, comparison) : []),
   ];
-  return isRanked(comparison) ? lines : lines.map((line) => ({ ...line, verdict: NOT_RANKED }));
+  return isRanked(comparison) ? lines : notRanked(lines);
 }
 
 function decisionOf({ pairs, within }: NonNullable<Comparison["decided"]>): string {

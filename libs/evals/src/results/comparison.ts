@@ -57,11 +57,13 @@ export function otherParams({ params: fixed = {} }: Side, params: Fields): Field
   return Object.fromEntries(Object.entries(params).filter(([axis]) => !Object.hasOwn(fixed, axis)));
 }
 
+const outcomes = { passed: Count, failed: Count, errored: Count, pending: Count };
+
 /** The cases that a run left out by stopping early are not `pending` here. */
-const CountedSide = struct(
-  { ...side, passed: Count, failed: Count, errored: Count, pending: Count, cutOff: Count, refused: Count },
-  atValue,
-);
+const CountedSide = struct({ ...side, ...outcomes, cutOff: Count, refused: Count }, atValue);
+
+/** Each side's cases in one result. */
+const cases = t.type({ baseline: t.type(outcomes), candidate: t.type(outcomes) });
 
 /** Which response of each pair a judge preferred, over both orders. `run` holds its calls. */
 export const Preference = t.type({
@@ -84,7 +86,7 @@ export const Comparison = struct(
     baseline: CountedSide,
     candidate: CountedSide,
     ...paired,
-    results: t.readonlyArray(struct({ eval: t.string, params: Fields, ...paired }, graded)),
+    results: t.readonlyArray(struct({ eval: t.string, params: Fields, cases, ...paired }, graded)),
     flipped: t.readonlyArray(Flip),
   },
   {

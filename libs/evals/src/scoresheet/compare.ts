@@ -1,20 +1,26 @@
-import { type Comparison, type Flip, type Marks, Pairs } from "../results/index.ts";
+import { type Comparison, type Flip, type Marks, Pairs, type Standing } from "../results/index.ts";
 import { valueAt } from "./column.ts";
-import { marksAt, type PairedEval, type Pairing, pairEvals, type SheetSide, strandsOf } from "./pairing.ts";
+import {
+  marksAt,
+  type PairedEval,
+  type Pairing,
+  pairEvals,
+  type SheetSide,
+  type Strand,
+  strandsOf,
+} from "./pairing.ts";
 import { FLAG_BITS, OUTCOME_BITS, OUTCOME_CODES } from "./scoresheet.ts";
 
-function countedSide(side: SheetSide): Comparison["baseline"] {
+function countsIn(strands: readonly Strand[]): Omit<Comparison["baseline"], keyof SheetSide> {
   const byMark = new Uint32Array(256);
-  for (const { sheet, first, stride, samples, trials } of strandsOf(side)) {
+  for (const { sheet, first, stride, samples, trials } of strands) {
     for (let start = first; start < first + samples * stride; start += stride) {
       for (let trial = 0; trial < trials; trial++) (byMark[valueAt(sheet.marks, start + trial)] as number)++;
     }
   }
   const count = (mask: number, wanted = mask): number =>
     byMark.reduce((sum, cases, mark) => ((mark & mask) === wanted ? sum + cases : sum), 0);
-  const { run, target, params } = side;
   return {
-    ...{ run, target, ...(params && { params }) },
     passed: count(OUTCOME_BITS, OUTCOME_CODES.passed),
     failed: count(OUTCOME_BITS, OUTCOME_CODES.failed),
     errored: count(OUTCOME_BITS, OUTCOME_CODES.errored),
@@ -22,6 +28,16 @@ function countedSide(side: SheetSide): Comparison["baseline"] {
     cutOff: count(FLAG_BITS["cut-off"]),
     refused: count(FLAG_BITS.refused),
   };
+}
+
+function countedSide(side: SheetSide): Comparison["baseline"] {
+  const { run, target, params } = side;
+  return { run, target, ...(params && { params }), ...countsIn(strandsOf(side)) };
+}
+
+function standingIn(strand: Strand | undefined): Standing {
+  const { passed, failed, errored, pending } = countsIn(strand ? [strand] : []);
+  return { passed, failed, errored, pending };
 }
 
 function addTo(sums: { rate: number; score: number }, { rate, score }: Marks): void {
@@ -61,7 +77,12 @@ function compareEval(paired: PairedEval, overall: Pairs, flipped: Flip[], mostFl
     else if (isScored) overall.addUnpaired();
   });
   return variants
-    .map(({ params, pairs }) => ({ eval: name, params, ...pairs.difference() }))
+    .map(({ params, pairs, baseline, candidate }) => ({
+      eval: name,
+      params,
+      ...pairs.difference(),
+      cases: { baseline: standingIn(baseline), candidate: standingIn(candidate) },
+    }))
     .filter(({ pairs, unpaired }) => pairs + unpaired > 0);
 }
 

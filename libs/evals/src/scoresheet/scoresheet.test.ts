@@ -53,6 +53,14 @@ describe("a comparison", () => {
     expect(between(before, rows("0 0 0 0 0 1 1"))).toMatchObject({ verdict: "inconclusive" });
   });
 
+  it("counts each side's cases in each result", () => {
+    const side = (...words) => words.flatMap((each, shots) => rows(each, { params: { shots } }));
+    expect(between(side("1 0 0", "0 0 0"), side("1 1 0", "1 e e")).results[1].cases).toEqual({
+      baseline: { passed: 0, failed: 3, errored: 0, pending: 0 },
+      candidate: { passed: 1, failed: 0, errored: 2, pending: 0 },
+    });
+  });
+
   it("counts a sample once, however many trials and axis values it has", () => {
     const side = (words) => [1, 2, 3].flatMap((shots) => rows(words, { params: { shots } }));
     const comparison = between(side("1111 1111"), side("0000 0011"));
