@@ -80,6 +80,7 @@ test("one that throws, exits or cannot be saved is shown as failed, and the othe
     exits: ["process.exit(7)", /exited with code 7/],
     forgets: ["return", /evolve returned nothing/],
     unsavable: ["return new (class Tally {})()", /holds a Tally/],
+    disguised: ["return { cost: new (class Money { toJSON() {} })() }", /holds a Money/],
   } as const;
   const flags = Object.entries({ ...faults, sound: [""] }).flatMap(([name, [fault]]) => [
     "--projection",
@@ -106,6 +107,21 @@ test("one that throws, exits or cannot be saved is shown as failed, and the othe
   expect((await server.get("/api/projections/absent")).status).toBe(404);
   await server.ready();
   expect(server.output.stderr).toContain('The projection "throws" has failed');
+});
+
+test("a moment that takes long to fold is still answered", async () => {
+  const user = newUser();
+  await user.ok("island", "add", "pool", "--units", "1");
+  const fold = `import { existsSync } from "node:fs";
+    export const version = 1, initial = 0;
+    export function evolve(n) {
+      if (n === 0 && existsSync("slow")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5500);
+      return n + 1;
+    }`;
+  const server = await serve(user, "--projection", user.write("slow.mjs", fold));
+  await server.ready();
+  user.write("slow", "");
+  expect((await server.json("/api/projections/slow?at=1")).state).toBe((await positions(user, "--at", "1")).length);
 });
 
 test("erased text leaves its snapshots and its answers, whether or not the server runs", async () => {
@@ -164,8 +180,9 @@ test("the manual's example credits a detached job to its submitter, and `project
 
   const tenure = await open({ env: ada.env });
   onTestFinished(tenure.close);
-  const counting = { initial: 0, evolve: (n) => n + 1 };
+  const counting = { version: 1, initial: { n: 0 }, evolve: (state) => Object.assign(state, { n: state.n + 1 }) };
   const counts = [];
-  for await (const { state } of tenure.project(counting, { at: commit.position })) counts.push(state);
+  for await (const { state } of tenure.project(counting, { at: commit.position })) counts.push(state.n);
   expect(counts.at(-1)).toBe((await ada.history("--at", commit.position)).length);
+  expect(counting.initial).toEqual({ n: 0 });
 });

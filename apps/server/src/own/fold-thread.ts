@@ -18,15 +18,27 @@ const states = new Map<number, unknown>();
 const SAVED_KINDS = new Set<unknown>([undefined, Object, Array, Map, Set, Date]);
 
 /** Refuses what a snapshot would change, because a resumed fold must equal one that never stopped. */
-function jsonOf(root: unknown): string {
-  return JSON.stringify(root ?? null, (_key, value: unknown) => {
-    if (typeof value === "bigint") return String(value);
-    if (!(value instanceof Object)) return value;
+function checkSavable(state: unknown): void {
+  const found = new Set([state]);
+  for (const value of found) {
+    if (Object(value) !== value) continue;
     const kind = Object.getPrototypeOf(value)?.constructor;
     if (!SAVED_KINDS.has(kind))
       throw new Error(`its state holds a ${kind.name}. Keep to plain data, Map, Set and Date`);
-    return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
-  });
+    for (const part of value instanceof Map || value instanceof Set ? value : Object.values(value as object))
+      if (Object(part) === part) found.add(part);
+  }
+}
+
+function asJson(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+}
+
+function answerOf(state: unknown): string {
+  const answer = definition.answer ? definition.answer(state) : state;
+  if (answer instanceof Promise) throw new Error("answer returned a promise. It must not be async");
+  return JSON.stringify(answer ?? null, asJson);
 }
 
 function evolve(state: unknown, event: HistoryEntry): unknown {
@@ -49,7 +61,7 @@ const calls = {
     if (typeof definition.evolve !== "function" || definition.initial === undefined) {
       throw new Error("it must export { version, initial, evolve(state, event) }");
     }
-    jsonOf(definition.initial);
+    checkSavable(definition.initial);
     const { name, version, stream } = definition;
     return { name, version, stream };
   },
@@ -60,10 +72,10 @@ const calls = {
     states.set(id, events.reduce(evolve, states.get(id)));
   },
   save(id: number): Uint8Array {
-    jsonOf(states.get(id));
+    checkSavable(states.get(id));
     return serialize(states.get(id));
   },
-  answer: (id: number): string => jsonOf(definition.answer ? definition.answer(states.get(id)) : states.get(id)),
+  answer: (id: number): string => answerOf(states.get(id)),
   discard: (id: number): void => void states.delete(id),
 };
 

@@ -43,8 +43,10 @@ export const PROJECTION_ROUTES = {
       const projection = own.find(({ fold }) => fold.name === id);
       if (!projection)
         throw new HttpError(404, `This copy has no projection "${printable(id)}". Add it with --projection.`);
-      const answer = await within(clock, TIMEOUT_MS, projection.answer(at));
-      if (!answer) throw new HttpError(503, `"${id}" has read up to ${projection.position}. Ask again soon.`);
+      // Only this wait is cut short. Work that was given up would go on, and be begun again by each retry.
+      if (!(await within(clock, TIMEOUT_MS, Promise.allSettled([projection.catchUp()]))))
+        throw new HttpError(503, `"${id}" has read up to ${projection.position}. Ask again soon.`);
+      const answer = await projection.answer(at);
       return { name: id, version: projection.fold.version, position: String(answer.position), state: answer.state };
     },
   }),

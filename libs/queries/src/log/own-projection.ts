@@ -99,6 +99,11 @@ export class OwnProjection {
       if (error instanceof FoldError) return Number.POSITIVE_INFINITY;
       throw error;
     });
+    // One at a time, since each has a state of its own beside the live one.
+    return this.mutex.take("past", () => this.answerAt(position, cleanFrom));
+  }
+
+  private async answerAt(position: Position, cleanFrom: Position): Promise<OwnAnswer> {
     const { view, state } = (await this.resume({ position }, cleanFrom)) ?? (await this.begin());
     try {
       for await (const checks of view.pagesTo({ position })) await state.apply(this.eventsOf(checks));
@@ -109,7 +114,7 @@ export class OwnProjection {
   }
 
   private whenCurrent<A>(use: (live: Folding) => Promise<A>): Promise<A> {
-    return this.mutex.take("", async () => {
+    return this.mutex.take("live", async () => {
       if (this.failure) throw this.failure;
       try {
         this.live ??= (await this.resume(undefined, 0)) ?? (await this.rebuild());

@@ -48,10 +48,12 @@ export function followingOn(context: ReadContext): Following {
   }
   return {
     follow,
-    async *project({ initial, evolve, stream }, options) {
-      let state = initial;
+    async *project(projection, options) {
+      const { initial, version, stream } = projection;
+      // One that is written for the server may change its state in place.
+      let state = version === undefined ? initial : structuredClone(initial);
       for await (const event of follow({ stream, ...options })) {
-        state = evolve(state, event);
+        state = projection.evolve(state, event);
         yield { state, position: event.position };
       }
     },
