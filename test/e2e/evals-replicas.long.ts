@@ -98,6 +98,18 @@ describe("replicas, on three units", () => {
     await expectNothingHeld(user);
   });
 
+  it.each([
+    ["go on if one cannot start", "1", { code: 0, totals: { passed: 300 } }],
+    ["stop the target if none can", "*", { code: 3, targets: [{ note: expect.stringContaining("out of memory") }] }],
+  ])("%s", async (_, units, expected) => {
+    const user = await userWithIsland();
+    const command = `case $TENURE_UNITS in ${units}) echo out of memory; exit 1;; esac; exec ${SERVER.join(" ")}`;
+    const targets = [ours(3, { serve: { command, replicas: 3 } })];
+    const run = await summarised(user, "eval", writeSuite(user, { rows: numbers(300), targets }));
+    expect(run).toMatchObject({ ...expected, stderr: expect.stringContaining("out of memory") });
+    await expectNothingHeld(user);
+  });
+
   it.skipIf(!hasLlamaServer)("can be llama.cpp (needs llama-server on PATH)", async () => {
     const user = await userWithIsland();
     writeFileSync(join(user.folder, "model.gguf"), modelSaying(EIGHTEEN));
@@ -161,4 +173,16 @@ it("a host that cannot start the server is tried once, even if it is the first, 
   letGo(trainer);
   const { code, stderr } = await running.done;
   expect([code, stderr.match(/no such model/g)]).toEqual([0, ["no such model"]]);
+});
+
+it("a server that starts on no free host stops its target, and does not wait for a busy one", async () => {
+  const fleet = await newFleet();
+  for (const name of ["gpu1", "gpu2"]) await fleet.host(name, { flags: ["--address", "localhost"] });
+  const trainer = await fleet.member("trainer");
+  await trainer.job("echo held; sleep 600").shows("held\n");
+  const targets = [ours(2, { serve: { command: "echo no such model {{port}}; exit 1", replicas: { max: 2 } } })];
+  expect(await summarised(trainer, "eval", writeSuite(trainer, { targets }))).toMatchObject({
+    code: 3,
+    targets: [{ note: expect.stringContaining("no such model") }],
+  });
 });

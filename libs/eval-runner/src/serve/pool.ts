@@ -125,7 +125,9 @@ export class ReplicaPool {
 
   private add(preemptible: boolean): void {
     const { needs } = this.options;
-    const exceptHosts = this.losses.unfitHosts;
+    // Otherwise it might wait for ever, for a host that does not exist.
+    const isRoomElsewhere = this.startupMs !== undefined || (this.mayTryElsewhere && this.lastEnd?.state === "failed");
+    const exceptHosts = isRoomElsewhere ? this.losses.unfitHosts : [];
     this.mayTryElsewhere = false;
     const replica: ReplicaTask = new ReplicaTask(this.execution, {
       spec: this.spec,
