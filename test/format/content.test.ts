@@ -9,7 +9,7 @@ import { expect, test } from "vitest";
 const PROCESS = ["boot", "pidNamespace", "user", "started"];
 const FOLDER = ["host", "boot", "inode"];
 const UNITS = ["units.uuid", "units.device", "units.sliceOf", "units.withdrawn"];
-const NEEDS = ["tags", "anyTags", "tagGroups", "region", "resident", "anyResident", "prefer"];
+const NEEDS = ["tags", "anyTags", "tagGroups", "region", "resident", "anyResident", "prefer", "exceptHosts"];
 const under = (path, names) => names.map((name) => `${path}.${name}`);
 
 const CASES = [
