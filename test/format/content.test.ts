@@ -64,6 +64,7 @@ const KEPT = {
   StepWaiting: ["reason", "allowedGpus"],
   StepStarted: ["placements.units"],
   StepRequeued: ["reason"],
+  OutputWritten: ["attempt"],
 
   RunPlanned: [
     ...["pacing.concurrency.providers", "filter.samples", "filter.tags", "source.folder", "stopping.baseline"],
