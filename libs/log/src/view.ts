@@ -3,7 +3,6 @@ import {
   type Aggregate,
   type AnyAggregate,
   type AppendCheck,
-  type ContentStatus,
   categoryOf,
   type DomainEvent,
   idOf,
@@ -15,21 +14,19 @@ import {
   type RowQuery,
   type StoredRecord,
   streamName,
-  TenureError,
 } from "@tenure/contracts";
 import { type Hole, TRUST_STREAM } from "@tenure/trust";
-import * as E from "fp-ts/lib/Either.js";
-import { decodeStored } from "./content.ts";
 import { type ContentReader, shortened } from "./content-reader.ts";
 import { firstPast } from "./dates.ts";
-import { hashOf, parseEnvelope } from "./envelope.ts";
+import { hashOf } from "./envelope.ts";
 import type { Erasures } from "./erasures.ts";
-import { isRemembered, remember } from "./fingerprints.ts";
+import { remember } from "./fingerprints.ts";
 import type { Gaps } from "./gaps.ts";
 import { KeyedMutex } from "./keyed-mutex.ts";
 import { LossCheck } from "./losses.ts";
 import { Pages } from "./pages.ts";
 import { aggregateFor, filterOf } from "./projection.ts";
+import { changedError, isLost, reread } from "./reread.ts";
 import { RestedStreams } from "./rested-streams.ts";
 import { type Anchor, newProgress, type Progress, type SnapshotCache, ViewSnapshots } from "./snapshots.ts";
 import { type EventStore, type LogPage, orThrow } from "./store.ts";
@@ -64,14 +61,6 @@ interface Step {
   readonly checks: readonly AppendCheck[];
   readonly done: boolean;
 }
-
-const isLost = (status: ContentStatus | undefined): boolean => status === "missing" || status === "corrupt";
-
-const changedError = (stream: string): TenureError =>
-  new TenureError(
-    "failed",
-    `A record of ${stream} was changed or removed after it was signed. \`tenure audit verify\` names it. Restore the store from a backup.`,
-  );
 
 /** The verified state of a projection's streams at one position. It moves only when asked to. */
 export class View {
@@ -178,17 +167,8 @@ export class View {
   }
 
   /** Reads again an event that this view of an indexed stream has accepted. It throws if the record has changed since. */
-  async eventAt(revision: number): Promise<DomainEvent> {
-    const { stream = "", aggregates } = this.projection;
-    const query = { direction: "forwards", from: revision, limit: 1 } as const;
-    const { records } = await orThrow(this.source.store.readStream(stream, query));
-    const { text = "" } = records[0] ?? {};
-    const envelope = isRemembered(this.progress.fingerprints, revision, hashOf(text)) && parseEnvelope(text);
-    const codecs = aggregateFor(aggregates, stream)?.events ?? {};
-    const [content] = (await this.source.content.read(records)).values();
-    const event = envelope && decodeStored(codecs, envelope, content);
-    if (!event || E.isLeft(event) || isLost(content?.status)) throw changedError(stream);
-    return event.right;
+  eventAt(revision: number): Promise<DomainEvent> {
+    return reread(this.source, this.projection, this.progress.fingerprints, revision);
   }
 
   /**
