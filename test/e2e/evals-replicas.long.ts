@@ -113,10 +113,13 @@ describe("replicas, on three units", () => {
   it.skipIf(!hasLlamaServer)("can be llama.cpp (needs llama-server on PATH)", async () => {
     const user = await userWithIsland();
     writeFileSync(join(user.folder, "model.gguf"), modelSaying(EIGHTEEN));
-    const targets = [ours(3, { serve: { command: llamaCommand("model.gguf", "{{port}}"), replicas: 3 } })];
-    const rows = numbers(600).map((row) => ({ ...row, expected: "18" }));
+    // The run does not wait for a late replica, so all three start together, with work for some seconds.
+    const together = 'touch "up$TENURE_UNITS"; until [ -e up0 -a -e up1 -a -e up2 ]; do sleep 0.02; done; exec "$@"';
+    const command = ["sh", "-c", together, "sh", ...llamaCommand("model.gguf", "{{port}}")];
+    const targets = [ours(3, { serve: { command, replicas: 3 } })];
+    const rows = numbers(2400).map((row) => ({ ...row, expected: "18" }));
     expect(await summarised(user, "eval", writeSuite(user, { rows, scorers: ["number"], targets }))).toMatchObject({
-      totals: { passed: 600 },
+      totals: { passed: 2400 },
     });
     expect(new Set((await rowsOf(user)).map(({ claim }) => claim)).size).toBe(3);
     await expectNothingHeld(user);

@@ -57,7 +57,8 @@ describe.skipIf(!existsSync(SOLUTIONS))("GSM8K on four served models (needs ../s
     const recorded = new Map();
     let calls = 0;
     for (const [index, moment] of moments.entries()) {
-      const running = user.start("eval", ...(index === 0 ? ["suite.json"] : ["--resume", "last"]));
+      const what = index === 0 ? ["suite.json"] : ["--resume", "last"];
+      const running = user.start("eval", ...what, "-j", String(CONCURRENCY));
       await running.shows(/run \w+[:,]/);
       await expect
         .poll(() => statSync(join(user.folder, "trace.jsonl")).size, { interval: 3 })

@@ -90,6 +90,8 @@ export class Auditor {
   private readonly halfRead = new Map<string, Place>();
   /** By stream, a hole and what follows from it. They are problems unless a recovery accepts the hole. */
   private readonly afterHoles = new Map<string, Problems>();
+  /** The last records of appends whose rest lies in a hole that was accepted. */
+  private readonly cutShort = new Set<number>();
   private readonly content = new ContentCheck(placeOf);
   private position = 0;
 
@@ -131,7 +133,10 @@ export class Auditor {
 
   blame(place: Place, refusal: Refusal): void {
     const problem = { ...refusal, ...placeOf(place), position: String(place.position) };
-    if (refusal.code === "missing" && !this.afterHoles.has(place.stream)) {
+    // A hole may begin in the middle of an append.
+    const isBroken = refusal.code === "broken-append";
+    if (isBroken && this.cutShort.has(place.position)) return;
+    if ((isBroken || refusal.code === "missing") && !this.afterHoles.has(place.stream)) {
       this.afterHoles.set(place.stream, { count: 0, first: [] });
     }
     const held = OWN_FAULTS.has(refusal.code) ? undefined : this.afterHoles.get(place.stream);
@@ -183,7 +188,11 @@ export class Auditor {
   }
 
   private forgive({ holes }: Recovery): void {
-    for (const { stream } of holes) this.afterHoles.delete(stream);
+    for (const { stream } of holes) {
+      this.afterHoles.delete(stream);
+      const half = this.halfRead.get(stream);
+      if (half) this.cutShort.add(half.position);
+    }
   }
 
   private heed(check: AppendCheck): void {
