@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 // many streams are open, each is left unread for a moment, and its tokens gather in the kernel.
 
 /** For all streams of this process together. */
-const READS_PER_SECOND = 4096;
+const READS_PER_SECOND = 2048;
 
 /** The end of a stream is seen late by at most this share of its time. */
 const MOST_DELAY = 0.1;
