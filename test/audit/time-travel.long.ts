@@ -165,13 +165,16 @@ test("at any time, the timeline shows the holders that status showed, in a long 
   await fc.assert(property, { numRuns: 6, endOnFailure: true });
 });
 
-test("a timeline that is kept and moved on is what a new reader makes", async () => {
+test("a timeline and a usage that are kept and moved on are what a new reader makes", async () => {
   const property = fc.asyncProperty(moves, async (history) => {
     await play(history, async ({ context, now, openPlain }, _job, index) => {
       for (const since of [undefined, { time: now() - 6 * HOUR }]) {
         const live = await timeline(context, { since });
         if (index % 6 === 5) expect(await timeline(await openPlain(), { since })).toEqual(live);
       }
+      const since = { time: now() - 24 * HOUR };
+      const used = await usage(context, { since });
+      if (index % 6 === 5) expect(await usage(await openPlain(), { since })).toEqual(used);
     });
   });
   await fc.assert(property, { numRuns: 2, endOnFailure: true });

@@ -1,8 +1,9 @@
 import { chargesOf, iso, sharesOf, Tally, taskIn, type Usage } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { FleetQuery } from "./fleet-query.ts";
+import { withKeptHistory } from "./kept-history.ts";
 import { ledgerOf, settledUntil } from "./ledger.ts";
-import { DAY_MS, type PeriodQuery, replayPeriod } from "./periods.ts";
+import { DAY_MS, type PeriodQuery, type Replay, replayFrom, replayPeriod } from "./periods.ts";
 
 const USAGE_MS = 30 * DAY_MS;
 
@@ -20,20 +21,19 @@ export async function usage(context: ReadContext, { since, at, limit }: UsageQue
   const asked = since ?? { time: fleetQuery.logged.now - USAGE_MS };
   const settled = { from: "time" in asked ? asked.time : Infinity, to: await settledUntil(context, fleetQuery) };
   const ledger = settled.to - settled.from >= SHORTEST_FROM_LEDGER_MS ? await ledgerOf(context, settled) : undefined;
-  const options = { defaultMs: USAGE_MS, withEarmarks: false };
-  const { history, periodTo } = await replayPeriod(fleetQuery, ledger ? { time: settled.to } : since, options);
   const nameOf = (task: string): string => taskIn(fleetQuery.view, task)?.spec.name ?? "";
-  const firstIslandAt = since ? 0 : (ledger?.firstIslandAt ?? history.firstIslandAt);
   const before = new Tally(ledger?.charges ?? []);
-  return fleetQuery.answer((asOf) => {
-    const rest = periodTo(asOf);
-    const from = ledger ? Math.max(settled.from, firstIslandAt ?? rest.to) : rest.from;
-    const rows = new Tally(chargesOf(history, asOf, rest), before).rows(nameOf, limit);
-    return {
-      from: iso(from),
-      to: iso(rest.to),
-      ...rows,
-      shares: sharesOf(history, asOf.now),
-    };
-  });
+  const answer = ({ history, periodTo }: Replay): Usage =>
+    fleetQuery.answer((asOf) => {
+      const rest = periodTo(asOf);
+      const firstIslandAt = since ? 0 : (ledger?.firstIslandAt ?? history.firstIslandAt);
+      const from = ledger ? Math.max(settled.from, firstIslandAt ?? rest.to) : rest.from;
+      const rows = new Tally(chargesOf(history, asOf, rest), before).rows(nameOf, limit);
+      return { from: iso(from), to: iso(rest.to), ...rows, shares: sharesOf(history, asOf.now) };
+    });
+  if (!ledger) return answer(await replayPeriod(fleetQuery, since, { defaultMs: USAGE_MS, withEarmarks: false }));
+  const query = { slot: "usage", start: settled.to, withEarmarks: false };
+  return withKeptHistory(context.log, fleetQuery, query, (history) =>
+    answer(replayFrom(history, settled.to, { time: settled.to })),
+  );
 }
