@@ -31,12 +31,14 @@ async function expectAsIfFolded(context, at = undefined) {
   return latestOf(kept).total;
 }
 
-test("usage from the ledger is that of a whole replay, and folds only the last minutes again", async () => {
-  const { context } = await threeDays();
+test("usage from the ledger is that of a whole replay, and a new reader folds only the last minutes, once", async () => {
+  const { context, reopen } = await threeDays();
   expect(await expectAsIfFolded(context)).toMatchObject({ claims: 4, busyHours: 84, idleHours: 6 });
   for (let hour = 13; hour < 72; hour += 3.5) await expectAsIfFolded(context, { time: START + hour * HOUR });
-  const revisit = vi.spyOn(context.log, "revisit");
-  const late = await usage(context, { since: { time: START + DAY + 15.5 * HOUR }, limit: 1 });
+  const next = await reopen();
+  const revisit = vi.spyOn(next.log, "revisit");
+  await usage(next);
+  const late = await usage(next, { since: { time: START + DAY + 15.5 * HOUR }, limit: 1 });
   expect(late).toMatchObject({ total: { claims: 3, busyHours: 37.5, idleHours: 4 }, taskCount: 3 });
   expect(late.tasks).toMatchObject([{ name: "long", hours: 32.5 }]);
   expect(revisit.mock.calls.map(([, { from }]) => START + 3 * DAY - from.time < HOUR)).toEqual([true]);

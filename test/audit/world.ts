@@ -54,7 +54,8 @@ export async function newWorld() {
     await log.found({ open: true });
     return { log, state: await log.view(fleetProjection), clock, machine, newId: randomUUID };
   }
-  const context = await open(openSnapshotCache(join(folder, "cache.db")));
+  const reopen = () => open(openSnapshotCache(join(folder, "cache.db")));
+  const context = await reopen();
   const { log, state: fleet } = context;
 
   const onHost = (command) => log.transact(fleet, claims.hostAggregate, "box", command);
@@ -81,6 +82,7 @@ export async function newWorld() {
     onIsland,
     onTask,
     processOf,
+    reopen,
     /** A reader that has no snapshots, and so folds from the start. */
     openPlain: () => open(NO_CACHE),
     now: () => now,

@@ -30,11 +30,13 @@ describe("a served target", () => {
       const user = await userWithIsland();
       writeFileSync(join(user.folder, "model.gguf"), modelSaying(EIGHTEEN));
       const command = `echo {{port}} >port; exec ${llamaCommand("model.gguf", "{{port}}").join(" ")}`;
+      // The server stops after its last answer. So the stranger calls once, as the first is scored, and `-j` holds the rest back.
       user.write(
         "stranger.mjs",
         `import { readFileSync } from "node:fs";
       const url = () => \`http://127.0.0.1:\${readFileSync(new URL("port", import.meta.url), "utf8").trim()}/v1/chat/completions\`;
-      export default async () => (await fetch(url(), { method: "POST", body: "{}" })).status === 401;`,
+      let reply;
+      export default async () => (await (reply ??= fetch(url(), { method: "POST", body: "{}" }))).status === 401;`,
       );
       const scorers = [{ type: "number" }, { type: "module", path: "stranger.mjs" }];
       const targets = [{ name: "llama", api: "openai", model: "m", serve: { command } }];
@@ -42,6 +44,8 @@ describe("a served target", () => {
         user,
         "eval",
         writeSuite(user, { rows: [...numbers(39), { question: "Last", expected: "18" }], scorers, targets }),
+        "-j",
+        "4",
       );
       expect(run.totals).toMatchObject({ passed: 2, failed: 38 });
       expect((await rowsOf(user)).filter((row) => row.attempts === 1 && row.claim)).toHaveLength(40);
