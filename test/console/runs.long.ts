@@ -115,6 +115,17 @@ describeInBrowser("the console's Runs", () => {
     }
   });
 
+  test("list long responses in whole pages, and show a match deep inside one", async () => {
+    const filler = "Let me think. ".repeat(4000);
+    const models = await modelServer((call) => `${filler}Aha, step ${echo(call)}! ${filler}`);
+    const user = newUser();
+    await summarised(user, "eval", suiteOf(user, [hosted("thinker", models)]));
+    const { page, text, region } = await openConsole(user, "/runs/last?view=cases");
+    await text(region("Cases")).toContain("1 to 50 of 60");
+    await page.getByRole("searchbox").fill("AHA, STEP 57!");
+    await text(region("Cases")).toMatch(/Response: ….*Let me think\. Aha, step 57! Let me think.*…/s);
+  });
+
   test("follow a run as the command line does, and call it incomplete once it is killed", async () => {
     let open: () => void;
     const opened = new Promise<void>((resolve) => {

@@ -36,6 +36,9 @@ it("stops calling once the comparison is settled, says so in each report, and ca
     comparisons: [{ interval, verdict: "worse", stoppedEarly: true, decided: { pairs } }],
   });
 
+  const refusal = { code: 2, stderr: expect.stringContaining("`--until-decided --reuse") };
+  expect(await user.run("rescore", "last", suite)).toMatchObject(refusal);
+
   const finished = await summarised(user, "eval", "--resume", "last");
   expect([finished.totals.passed, finished.totals.pending, finished.stoppedEarly]).toEqual([600, 0, undefined]);
   expect([quick.requests.length, slow.requests.length]).toEqual([400, 400]);

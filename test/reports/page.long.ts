@@ -55,6 +55,16 @@ describeInBrowser("the HTML report", () => {
     ]);
   });
 
+  it("says when a search could not read a text whole", async () => {
+    const filler = "x".repeat(30_000);
+    const { page } = await open([
+      caseRow(1, "failed", { response: `${filler} needle ${filler}` }),
+      caseRow(2, "failed"),
+    ]);
+    await page.getByRole("searchbox").fill("needle");
+    expect(await page.locator("output").innerText()).toBe("0 of 2, and perhaps 1 more, whose texts are abridged");
+  });
+
   it("keeps its filter through Back and a reload", async () => {
     const { page } = await open(ROWS);
     const shown = () => expect.poll(() => page.locator("output").innerText());

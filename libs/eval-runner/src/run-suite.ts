@@ -232,6 +232,16 @@ export async function resumeRun(runtime: Runtime, typed: string, options: Resume
   return summaryOf(runtime, stream.id);
 }
 
+async function runToRescore(runtime: Runtime, typed: string): Promise<{ id: string; plan: Plan }> {
+  const { stream, plan } = await findRunWithContent(runtime, typed);
+  if (!stream.run.session?.ended?.stoppedEarly) return { id: stream.id, plan };
+  const run = shortId(stream.id);
+  throw new TenureError(
+    "input",
+    `Run ${run} stopped early, and other scorers may need more samples. Run the suite with \`--until-decided --reuse ${run}\`, which makes only the missing calls, or first finish the run with \`tenure eval --resume ${run}\`.`,
+  );
+}
+
 /** A new run from another's recorded responses and a suite's scorers. It calls no target. */
 export async function rescoreRun(
   runtime: Runtime,
@@ -239,8 +249,8 @@ export async function rescoreRun(
   suite: Suite,
   options: StartOptions = {},
 ): Promise<Summary> {
-  const { stream, plan } = await findRunWithContent(runtime, typed);
-  return runPlan(runtime, await planRescore(stream.id, plan, suite), options);
+  const { id, plan } = await runToRescore(runtime, typed);
+  return runPlan(runtime, await planRescore(id, plan, suite), options);
 }
 
 /** A new run in which a study scores another's recorded transcripts. It calls no target. */

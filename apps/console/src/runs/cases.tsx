@@ -151,7 +151,7 @@ function Filters({ results, targets, totals }: Summary): ReactNode {
 export function Cases(summary: Summary): ReactNode {
   const filters = filtersIn(useAddress().params);
   const isFiltered = Object.values(filters).some(Boolean);
-  const page = useCases(summary, { ...filters, offset: useOffset(), limit: PAGE_ROWS });
+  const page = useCases(summary, { ...filters, offset: useOffset(), limit: PAGE_ROWS, preview: GIST_CHARACTERS });
   const tools = (
     <>
       <Filters {...summary} />

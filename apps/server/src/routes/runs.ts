@@ -69,6 +69,7 @@ export const RUN_ROUTES = {
       outcome: choice("Only this outcome.", ["passed", "failed", "errored", "skipped"]),
       search: text("Only cases that hold this in any text, such as a prompt, response or reason, in any letter case."),
       searchMs: count("For how long to search. If it is not done by then, the answer has `searched`: ask again."),
+      preview: count("Cuts each text to about this many characters, or 200: its start, or the part around the match."),
     },
     answer: CasePage,
     ask: (context, { id, at, ...query }) => casePage(context, id, query, at),

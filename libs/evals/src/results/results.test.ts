@@ -102,6 +102,19 @@ describe("a ranking", () => {
     ]);
   });
 
+  it("gives no place to a target that errored on one whole eval", () => {
+    const settled = [
+      of("a", "1 1 1"),
+      of("b", "1 1 1"),
+      of("a", "e", { eval: "hard" }),
+      of("b", "0", { eval: "hard" }),
+    ];
+    expect(ranks(settled.flat())).toEqual([
+      ["b", 1],
+      ["a", undefined],
+    ]);
+  });
+
   it("is not made of targets that ran different evals", () => {
     expect(ranks([...of("a", "0"), ...of("b", "1", { eval: "easy" })])).toEqual([
       ["a", undefined],

@@ -20,7 +20,10 @@ type RankedTarget = TargetResult & { readonly rank?: number };
 /** The best pass rate first, and those that have no rank last. Targets that ran different evals all have none. */
 export function rankTargets(summary: Summary): RankedTarget[] {
   const { targets, results } = summary;
-  const rivals = targets.filter((each) => isRankable(standingOf(each, summary)));
+  // A pass rate that lacks one eval is of other questions than its rivals'.
+  const isWhole = ({ target }: TargetResult): boolean =>
+    results.every((result) => result.target !== target || isRankable(standingOf(result, summary)));
+  const rivals = targets.filter((each) => isRankable(standingOf(each, summary)) && isWhole(each));
   const evalsOf = ({ target }: TargetResult): string =>
     JSON.stringify([...new Set(results.flatMap((result) => (result.target === target ? result.eval : [])))]);
   if (targets.length < 2 || new Set(rivals.map(evalsOf)).size !== 1) return [...targets];

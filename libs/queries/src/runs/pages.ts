@@ -10,8 +10,10 @@ import { isSettled } from "./cases.ts";
 import { type FoundRun, findRun } from "./find.ts";
 import { Search } from "./search.ts";
 
-/** A page of long responses ends early. */
+/** A page of long responses ends early, unless it is of previews. */
 const MOST_PAGE_CHARACTERS = 2_000_000;
+/** Ids and outcomes fit in this. */
+const SHORTEST_PREVIEW = 200;
 
 /** `case` is its number in the plan. */
 export const NumberedRow = t.intersection([t.type({ case: Count }), CaseRow]);
@@ -42,6 +44,8 @@ interface CaseQuery extends CaseFilter {
   readonly search?: string | undefined;
   /** For how long a search may read. */
   readonly searchMs?: number | undefined;
+  /** Cuts each text to about this length: its start, or the part around what was searched for. */
+  readonly preview?: number | undefined;
 }
 
 /** Gives the row of a case, if it is settled. */
@@ -87,14 +91,27 @@ async function searchAmong(
   return isFull() ? { numbers } : { numbers, total: numbers.length };
 }
 
+function previewOf(row: NumberedRow, length: number, search: string): NumberedRow {
+  const cut = (text: string): string => {
+    const from = Math.max(0, text.toLowerCase().indexOf(search) - length / 2);
+    return text.slice(from, from + length + search.length);
+  };
+  const { key, eval: name, sample, target, params, ...texts } = row;
+  return {
+    ...row,
+    ...JSON.parse(JSON.stringify(texts, (_, value) => (typeof value === "string" ? cut(value) : value))),
+  };
+}
+
 /** Some settled cases of a run. Without a search, it reads no case but those of the page. */
 export async function casePage(context: ReadContext, run: string, query: CaseQuery, at?: Moment): Promise<CasePage> {
-  const { from = 0, offset = 0, limit } = query;
+  const { from = 0, offset = 0, limit, preview } = query;
+  const search = query.search?.trim().toLowerCase() ?? "";
   const found = await findRun(context, run, at);
   const all = casesMatching(found.stream.results.tally.sheet, query);
   const start = all.findIndex((number) => number >= from);
   const among = all.subarray(start < 0 ? all.length : start);
-  const { numbers, ...extent }: Matches = query.search?.trim()
+  const { numbers, ...extent }: Matches = search
     ? await searchAmong(context, found, among, query)
     : { numbers: among, total: among.length };
 
@@ -104,8 +121,8 @@ export async function casePage(context: ReadContext, run: string, query: CaseQue
   for (const number of numbers.slice(offset, offset + limit + 1)) {
     if (cases.length === limit || characters > MOST_PAGE_CHARACTERS) return { cases, next: number, ...extent };
     const row = await rowAt(number);
-    if (row) cases.push(row);
-    characters += JSON.stringify(row ?? null).length;
+    if (row) cases.push(preview === undefined ? row : previewOf(row, Math.max(preview, SHORTEST_PREVIEW), search));
+    if (preview === undefined) characters += JSON.stringify(row ?? null).length;
   }
   return { cases, next: null, ...extent };
 }

@@ -1,7 +1,7 @@
 import { plural } from "@tenure/contracts";
 import { type CaseRow, formatParams, Outcome, type Summary } from "@tenure/evals/results";
 import { type Markup, markup } from "../markup.ts";
-import { causeOf, dollars, grouped, sectionsOf, variantOf } from "../wording.ts";
+import { abridged, causeOf, dollars, grouped, sectionsOf, variantOf } from "../wording.ts";
 import type { CaseRows } from "../writer.ts";
 
 /** These keep the page small enough for a browser. */
@@ -47,8 +47,10 @@ function factsOf({ key, attempts, latencyMs, usage, costUsd, finishReason, tags,
 function caseOf(row: CaseRow, room: number): Markup {
   const { outcome, sample, target, trial } = row;
   const gist = (causeOf(row) ?? row.response ?? "").slice(0, GIST_CHARACTERS);
-  const sections = sectionsOf(row, room).map(([heading, text]) => markup`<dt>${heading}</dt><dd>${text}</dd>`);
-  return markup`<details class="case" data-outcome="${outcome}" data-eval="${row.eval}" data-sample="${sample}" data-target="${target}" data-params="${formatParams(row.params)}" data-group="${row.group}" data-trial="${trial}">
+  const texts = sectionsOf(row, Number.POSITIVE_INFINITY);
+  const sections = texts.map(([heading, text]) => markup`<dt>${heading}</dt><dd>${abridged(text, room)}</dd>`);
+  const isAbridged = texts.some(([, text]) => text.length > room);
+  return markup`<details class="case" data-outcome="${outcome}" data-eval="${row.eval}" data-sample="${sample}" data-target="${target}" data-params="${formatParams(row.params)}" data-group="${row.group}" data-trial="${trial}"${isAbridged && markup` data-abridged="true"`}>
 <summary><span class="badge ${outcome}">${outcome}</span> <span>${row.eval}/${sample}${trial > 0 && markup` <small>#${trial}</small>`}</span> <span>${variantOf(row)}</span> <span class="quiet">${gist}</span></summary>
 <dl>${sections}</dl><p class="quiet">${factsOf(row).join(" · ")}</p></details>\n`;
 }

@@ -19,11 +19,13 @@ addEventListener("DOMContentLoaded", () => {
   function show(count = PAGE) {
     const wanted = search.value.trim().toLowerCase();
     const chosen = selects.filter(({ value }) => value !== "").map(({ name, value }) => ({ name, value }));
-    const found = cases
-      .filter((each) => chosen.every(({ name, value }) => each[name] === value))
-      .filter((each) => wanted === "" || textOf(each).includes(wanted));
+    const among = cases.filter((each) => chosen.every(({ name, value }) => each[name] === value));
+    const isMatch = (each) => wanted === "" || textOf(each).includes(wanted);
+    const found = among.filter(isMatch);
+    const unsure = among.filter((each) => each.abridged && !isMatch(each)).length;
+    const caveat = unsure > 0 ? ", and perhaps " + unsure.toLocaleString("en") + " more, whose texts are abridged" : "";
     list.replaceChildren(...found.slice(0, count).map(({ element }) => element));
-    filters.querySelector("output").value = found.length.toLocaleString("en") + " of " + cases.length.toLocaleString("en");
+    filters.querySelector("output").value = found.length.toLocaleString("en") + " of " + cases.length.toLocaleString("en") + caveat;
     more.hidden = found.length <= count;
   }
 
