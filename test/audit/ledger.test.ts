@@ -1,6 +1,7 @@
 import { latestOf } from "@tenure/projections";
 import { usage } from "@tenure/queries";
 import { expect, test, vi } from "vitest";
+import { served } from "../server/in-process.fixture.ts";
 import { HOUR, newWorld, START } from "./world.ts";
 
 const DAY = 24 * HOUR;
@@ -56,4 +57,10 @@ test("a death that comes to light later corrects the days that were kept", async
   world.pass(DAY);
   await world.submit("later", {});
   expect(await expectAsIfFolded(context)).toMatchObject({ claims: 4, strandedHours: 48, uncertainHours: 1 });
+});
+
+test("a server that is ready has the ledger before anyone asks", async () => {
+  const server = await served({}, (await threeDays()).folder);
+  await server.ready();
+  expect(server.context.state.rows({ table: "ledger" }).length).toBeGreaterThanOrEqual(3);
 });

@@ -50,6 +50,15 @@ it("reads only what is new once it has a snapshot, and only a little to go back"
   expect(starts[1]).toBeGreaterThan(50 - 2 * counters.snapshotEvery);
 });
 
+it("keeps snapshots closer together among large records", async () => {
+  const { log, view, force } = await user();
+  const large = { type: "Added", data: { amount: 1, padding: "x".repeat(8192 * counters.snapshotEvery) } };
+  for (let n = 0; n < 3; n++) await force("counter-a", [large]);
+  await view.catchUp();
+  for (const position of [view.position - 2, view.position - 1])
+    expect((await log.snapshot(counters, { position })).position).toBe(position);
+});
+
 it("gives the same answers when the cache is missing, damaged or unusable", async () => {
   const { add, view, folder } = await user();
   for (let n = 0; n < 10; n++) await add(`c${n % 3}`, [n]);

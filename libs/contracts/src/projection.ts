@@ -33,7 +33,7 @@ export interface Projection {
   readonly stream?: string;
   /** With `stream`: its view can give any accepted event again, for 16 bytes a record. */
   readonly isIndexed?: boolean;
-  /** Records between the snapshots that are kept for time travel. Without it, nothing is cached at all. */
+  /** Small records between the snapshots that are kept for time travel. Without it, nothing is cached at all. */
   readonly snapshotEvery?: number;
   rows?(append: Accepted): readonly Row[];
   readonly reducer?: Reducer;

@@ -65,6 +65,8 @@ export function citationIn(record: StoredRecord): Citation | undefined {
   return Citing.is(data) ? data.cites : undefined;
 }
 
+export const sizeWithContent = (record: StoredRecord): number => record.text.length + (citationIn(record)?.size ?? 0);
+
 /** A stored event, with its content put back and its citation left out. */
 export function decodeStored(
   codecs: EventCodecs,

@@ -16,6 +16,7 @@ import {
   streamName,
 } from "@tenure/contracts";
 import { type Hole, TRUST_STREAM } from "@tenure/trust";
+import { sizeWithContent } from "./content.ts";
 import { type ContentReader, shortened } from "./content-reader.ts";
 import { firstPast } from "./dates.ts";
 import { hashOf } from "./envelope.ts";
@@ -37,6 +38,9 @@ const PRESENT = Number.POSITIVE_INFINITY;
 
 /** Spaces the snapshots of a large state further apart, so that saving stays a small part of folding. */
 const RECORDS_PER_LIVE_STREAM = 4;
+
+/** A larger record counts as several, so that the way from a snapshot is short among long responses too. */
+const BYTES_PER_RECORD = 8192;
 
 export interface ViewSource {
   readonly store: EventStore;
@@ -356,7 +360,8 @@ export class View {
       for (const listener of this.listeners) listener(check);
     }
     const spacing = Math.max(this.projection.snapshotEvery ?? 0, RECORDS_PER_LIVE_STREAM * progress.folds.size);
-    if (++progress.sinceMilestone >= spacing && fold.unfinished.length === 0) {
+    progress.sinceMilestone += 1 + Math.floor(sizeWithContent(record) / BYTES_PER_RECORD);
+    if (progress.sinceMilestone >= spacing && fold.unfinished.length === 0) {
       progress.sinceMilestone = 0;
       this.snapshots?.save(progress, true);
     }

@@ -1,5 +1,5 @@
 import type { AppendCheck, Position } from "@tenure/contracts";
-import { citationIn, KeyedMutex, type LogReader, type View } from "@tenure/log";
+import { KeyedMutex, type LogReader, sizeWithContent, type View } from "@tenure/log";
 import { journalProjection } from "@tenure/projections";
 import { taskAggregate } from "@tenure/workflow";
 
@@ -15,8 +15,7 @@ export interface Tail {
   readonly checks: readonly AppendCheck[];
 }
 
-const bytesOf = ({ records }: AppendCheck): number =>
-  records.reduce((sum, record) => sum + record.text.length + (citationIn(record)?.size ?? 0), 0);
+const bytesOf = ({ records }: AppendCheck): number => records.reduce((sum, record) => sum + sizeWithContent(record), 0);
 
 const erases = (check: AppendCheck): boolean =>
   check.kind === "accepted" && check.events.some(({ type }) => type === taskAggregate.content?.erasedBy);

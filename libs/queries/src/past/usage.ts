@@ -37,3 +37,9 @@ export async function usage(context: ReadContext, { since, at, limit }: UsageQue
     answer(replayFrom(history, settled.to, { time: settled.to })),
   );
 }
+
+/** Brings the ledger up to date, so that `usage` has only the last minutes to fold. */
+export async function keepLedger(context: ReadContext): Promise<void> {
+  const fleetQuery = await FleetQuery.open(context, undefined, { withGpus: false });
+  await ledgerOf(context, { from: fleetQuery.logged.now - USAGE_MS, to: await settledUntil(context, fleetQuery) });
+}
