@@ -56,8 +56,8 @@ export async function ledgerOf(context: ReadContext, period: Period): Promise<Le
   const { state, log } = context;
   const revelations = state.rows({ table: TABLES.revelations });
   const days: Day[] = [];
-  const first = Math.floor(Math.max(period.from, log.trust.founding?.at ?? period.to) / DAY_MS) * DAY_MS;
-  for (let start = first; start < period.to; start += DAY_MS) {
+  const from = Math.max(period.from, log.trust.founding?.at ?? period.to);
+  for (let start = Math.floor(from / DAY_MS) * DAY_MS; Math.max(start, from) < period.to; start += DAY_MS) {
     const [key, end] = [new Date(start).toISOString(), Math.min(start + DAY_MS, period.to)];
     const kept = state.rows({ table: LEDGER, keyPrefix: key })[0]?.value as Day | undefined;
     const begun = kept && !isOverturned(kept, revelations) ? kept : { charges: [], to: start, known: 0 };
