@@ -86,6 +86,8 @@ export class Auditor {
   /** Set for the export of a run, which leaves out other people's events. */
   takesExcerpts = false;
 
+  isSignedBy = isSignedBy;
+
   private readonly chains = new SpillingMap<Chain>(MOST_STREAMS_IN_MEMORY);
   private readonly halfRead = new Map<string, Place>();
   /** By stream, a hole and what follows from it. They are problems unless a recovery accepts the hole. */
@@ -169,7 +171,7 @@ export class Auditor {
       this.takesExcerpts && aggregate.category === islandAggregate.category ? islandExcerptAggregate : aggregate;
     const checks = foldRecord(rules, chain.fold, record, {
       trust: this.trust,
-      isSignedBy,
+      isSignedBy: this.isSignedBy,
       contents: content && new Map([[record, content]]),
     });
     for (const check of checks) if (check.kind === "skipped") this.alterations?.noteSkipped(check);

@@ -22,6 +22,7 @@ import { entriesIn } from "./export-file.ts";
 import { Frame } from "./frame.ts";
 import { recordsIn } from "./records.ts";
 import type { Attestation, AuditReport, Gap, KeyHolder } from "./report.ts";
+import { withSignatureChecks } from "./signatures.ts";
 
 export interface Onlookers {
   readonly alterations?: Alterations | undefined;
@@ -136,7 +137,14 @@ async function takeWithContent(
 /** Checks each hash, signature, permission and transition, and that no unit was ever held twice. */
 export const verifyStore = (store: EventStore, options: VerifyOptions = {}): Promise<AuditReport> =>
   audit(async (take, auditor) => {
-    for await (const page of recordsIn(store)) await takeWithContent(store, page, take, options);
+    // An audit that pauses is in the background, and leaves the other cores alone.
+    if (options.pause) for await (const page of recordsIn(store)) await takeWithContent(store, page, take, options);
+    else {
+      for await (const [page, isSignedBy] of withSignatureChecks(recordsIn(store))) {
+        auditor.isSignedBy = isSignedBy;
+        await takeWithContent(store, page, take, options);
+      }
+    }
     const witness = new Witness(store, options.seen, () => auditor.trust);
     await witness.check();
     if (witness.loss) {

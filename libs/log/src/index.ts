@@ -1,7 +1,7 @@
 export * from "./content.ts";
 export * from "./content-reader.ts";
 export * from "./content-writer.ts";
-export { eventBytes, hashOf, seal } from "./envelope.ts";
+export { envelopeOf, eventBytes, hashOf, seal } from "./envelope.ts";
 export { describeHole, explainHoles } from "./holes.ts";
 export { KeyedMutex } from "./keyed-mutex.ts";
 export { OUTAGE_PAUSE_MS } from "./outages.ts";

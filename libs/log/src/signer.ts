@@ -1,4 +1,5 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { promisify } from "node:util";
 import { signAsync, utils, verifyAsync } from "@noble/ed25519";
 import { isSoundKey, looksLikeKey } from "@tenure/trust";
 
@@ -53,6 +54,12 @@ export const isSignedBy: SignatureCheck = (key, hash, signature) =>
   looksLikeKey(key) &&
   looksLikeSignature(signature) &&
   verify(null, appendMessage(hash), publicKeyOf(key), Buffer.from(signature, "hex"));
+
+/** As `isSignedBy`, on Node's thread pool. */
+export const checkSignature = async (key: string, hash: string, signature: string): Promise<boolean> =>
+  looksLikeKey(key) &&
+  looksLikeSignature(signature) &&
+  promisify(verify)(null, appendMessage(hash), publicKeyOf(key), Buffer.from(signature, "hex"));
 
 export const isStatementSignedBy = async (key: string, statement: Uint8Array, signature: string): Promise<boolean> =>
   isSoundKey(key) &&
