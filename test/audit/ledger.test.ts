@@ -1,5 +1,5 @@
 import { latestOf } from "@tenure/projections";
-import { usage } from "@tenure/queries";
+import { foldAhead, timeline, usage } from "@tenure/queries";
 import { expect, test, vi } from "vitest";
 import { served } from "../server/in-process.fixture.ts";
 import { HOUR, newWorld, START } from "./world.ts";
@@ -57,6 +57,21 @@ test("a death that comes to light later corrects the days that were kept", async
   world.pass(DAY);
   await world.submit("later", {});
   expect(await expectAsIfFolded(context)).toMatchObject({ claims: 4, strandedHours: 48, uncertainHours: 1 });
+});
+
+test("after folding ahead, usage and the last hour's timeline go back to no earlier record, and are the same", async () => {
+  const world = await threeDays();
+  const { context } = world;
+  await foldAhead(context);
+  world.pass(1000);
+  await world.run("news", "gpu", 2);
+  const ask = (reader) =>
+    Promise.all([usage(reader), timeline(reader, { since: { time: reader.clock.now() - HOUR } })]);
+  const revisit = vi.spyOn(context.log, "revisit");
+  const answers = await ask(context);
+  expect(revisit).not.toHaveBeenCalled();
+  expect(answers[0].total.claims).toBe(5);
+  expect(answers).toEqual(await ask(await world.reopen()));
 });
 
 test("a server that is ready has the ledger before anyone asks", async () => {

@@ -1,25 +1,25 @@
 import { ignoreExpected, type Position } from "@tenure/contracts";
 import type { ProjectionName } from "@tenure/queries";
-import { keepLedger, liveRuns } from "@tenure/queries";
+import { foldAhead, liveRuns } from "@tenure/queries";
 import type { Reader } from "./reader.ts";
 import type { Served } from "./route.ts";
 
 /** Brings a projection to the end of the log, saves its snapshots, and says where that is. */
 export type CatchUp = () => Promise<Position>;
 
-const LEDGER_EVERY_MS = 300_000;
+const FOLD_AHEAD_EVERY_MS = 60_000;
 
-/** It keeps the ledger too, or else the first to ask about usage would wait for all the days since the last who did. */
+/** It folds ahead too, or else a visitor would wait for all that has happened since the last one left. */
 function fleetPursuer(): (context: Served) => Promise<Position> {
-  let ledgerDueAt = 0;
+  let dueAt = 0;
   return async (context) => {
     const { state, clock } = context;
     const { position } = state;
     state.save();
-    if (clock.elapsed() >= ledgerDueAt) {
-      // Whoever asks meets the same failure, and is told of it.
-      await keepLedger(context).catch(ignoreExpected);
-      ledgerDueAt = clock.elapsed() + LEDGER_EVERY_MS;
+    if (clock.elapsed() >= dueAt) {
+      // A restart does not wait for the recent past. Whoever asks meets any failure again, and is told of it.
+      await foldAhead(context, { withRecent: dueAt > 0 }).catch(ignoreExpected);
+      dueAt = clock.elapsed() + FOLD_AHEAD_EVERY_MS;
     }
     return position;
   };

@@ -1,11 +1,11 @@
 import { chargesOf, iso, sharesOf, Tally, taskIn, type Usage } from "@tenure/projections";
 import type { ReadContext } from "../context.ts";
 import { FleetQuery } from "./fleet-query.ts";
-import { withKeptHistory } from "./kept-history.ts";
+import { type HistoryQuery, withKeptHistory } from "./kept-history.ts";
 import { ledgerOf, settledUntil } from "./ledger.ts";
 import { DAY_MS, type PeriodQuery, type Replay, replayFrom, replayPeriod } from "./periods.ts";
 
-const USAGE_MS = 30 * DAY_MS;
+export const USAGE_MS = 30 * DAY_MS;
 
 /** The ledger begins at a midnight, so for a shorter period it could fold more than it saves. */
 const SHORTEST_FROM_LEDGER_MS = DAY_MS / 2;
@@ -14,6 +14,8 @@ export interface UsageQuery extends PeriodQuery {
   /** Gives only so many rows of tasks. */
   readonly limit?: number | undefined;
 }
+
+export const historyAfterLedger = (start: number): HistoryQuery => ({ slot: "usage", start, withEarmarks: false });
 
 /** Unit-hours by user, task and island. */
 export async function usage(context: ReadContext, { since, at, limit }: UsageQuery = {}): Promise<Usage> {
@@ -32,14 +34,7 @@ export async function usage(context: ReadContext, { since, at, limit }: UsageQue
       return { from: iso(from), to: iso(rest.to), ...rows, shares: sharesOf(history, asOf.now) };
     });
   if (!ledger) return answer(await replayPeriod(fleetQuery, since, { defaultMs: USAGE_MS, withEarmarks: false }));
-  const query = { slot: "usage", start: settled.to, withEarmarks: false };
-  return withKeptHistory(context.log, fleetQuery, query, (history) =>
+  return withKeptHistory(context.log, fleetQuery, historyAfterLedger(settled.to), (history) =>
     answer(replayFrom(history, settled.to, { time: settled.to })),
   );
-}
-
-/** Brings the ledger up to date, so that `usage` has only the last minutes to fold. */
-export async function keepLedger(context: ReadContext): Promise<void> {
-  const fleetQuery = await FleetQuery.open(context, undefined, { withGpus: false });
-  await ledgerOf(context, { from: fleetQuery.logged.now - USAGE_MS, to: await settledUntil(context, fleetQuery) });
 }
