@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { anytimeMargin } from "@tenure/evals/statistics";
 import { expect, it } from "vitest";
 import { newUser, ROOT } from "../support/tenure.ts";
 import { echo, hosted, modelServer, numbers, summarised, writeSuite } from "./evals.fixture.ts";
@@ -42,6 +43,25 @@ it("stops calling once the comparison is settled, says so in each report, and ca
   const finished = await summarised(user, "eval", "--resume", "last");
   expect([finished.totals.passed, finished.totals.pending, finished.stoppedEarly]).toEqual([600, 0, undefined]);
   expect([quick.requests.length, slow.requests.length]).toEqual([400, 400]);
+});
+
+it("still fails the gate on a lower mean score, and widens a judge's interval too", async () => {
+  const user = newUser();
+  user.write("grade.mjs", "export default ({ response }) => Number(response);");
+  const suite = writeSuite(user, {
+    rows: numbers(200).map((row) => ({ ...row, old: "1", new: "0.5" })),
+    scorers: [{ type: "module", path: "grade.mjs" }],
+    targets: ["old", "new"].map((name) => ({ name, recorded: name })),
+    judges: [hosted("referee", await modelServer(() => "VERDICT: TIE"))],
+  });
+  await user.ok("eval", suite, "--baseline", "old", "--until-decided", "--margin", "0.1");
+
+  const gate = await user.run("compare", "last", "--baseline", "old", "--fail-on-regression");
+  expect(gate).toMatchObject({ code: 1, stdout: expect.stringMatching(/1\.000 +inconclusive\n.*mean score.*worse\n/) });
+  const judged = await summarised(user, "compare", "last", "--baseline", "old", "--judge", "referee");
+  const [{ pairs, preference, verdict, results }] = judged.comparisons;
+  expect([verdict, results[0].verdict]).toEqual(["worse", "worse"]);
+  expect(preference.interval[1]).toBeCloseTo(0.5 + anytimeMargin(pairs, 0.05));
 });
 
 it.skipIf(!existsSync(GSM8K))("tells two of GSM8K's models apart on a tenth of its samples", async () => {

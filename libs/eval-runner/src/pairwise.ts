@@ -38,5 +38,7 @@ export async function judgePairs(runtime: Runtime, sides: Pairing, options: Pair
     { ...suite, judges: [], axes: {}, trials: 1, threshold: 0 },
     { ...options, parent, step: PAIRWISE_STEP, reuse: earlier.length > 0 ? earlier.map(({ id }) => id) : undefined },
   );
-  return { run, judge, ...(await preferenceOf(rowsOf(runtime, await findRun(runtime, run)), asked.dataset.size)) };
+  const rows = rowsOf(runtime, await findRun(runtime, run));
+  const stoppedEarly = sides.some(({ found }) => found.stream.run.session?.ended?.stoppedEarly);
+  return { run, judge, ...(await preferenceOf(rows, asked.dataset.size, stoppedEarly)) };
 }

@@ -27,7 +27,7 @@ export const labelled = (name: string, params: Fields): string => `${name} ${for
 function linesOf(label: string, result: Difference, { stoppedEarly }: Comparison): ComparisonLine[] {
   const { pairs, baselineRate, candidateRate, meanScore } = result;
   const rates = { baseline: percent(baselineRate), candidate: percent(candidateRate) };
-  const passRate = { ...result, ...(!stoppedEarly && passRateTest(result)), ...rates, label };
+  const passRate = { ...result, ...(stoppedEarly ? result.passRateTest : passRateTest(result)), ...rates, label };
   if (meanScore === undefined) return [passRate];
   const scores = { baseline: scoreText(meanScore.baseline), candidate: scoreText(meanScore.candidate) };
   return [passRate, { ...meanScore, ...scores, pairs, label: `${label}, mean score` }];

@@ -4,16 +4,20 @@ import { Fields } from "../suite/index.ts";
 import { orNull } from "./score.ts";
 import { Interval } from "./summary.ts";
 
+const test = {
+  /** Two-sided. */
+  pValue: t.number,
+  /** `better` and `worse` need a p-value under 0.05. */
+  verdict: oneOf("better", "worse", "inconclusive"),
+};
+
 const change = {
   /** The candidate's figure less the baseline's. */
   difference: orNull(t.number),
   interval: orNull(Interval),
   improved: Count,
   regressed: Count,
-  /** Two-sided. */
-  pValue: t.number,
-  /** `better` and `worse` need a p-value under 0.05. */
-  verdict: oneOf("better", "worse", "inconclusive"),
+  ...test,
 };
 export type Change = Readonly<t.TypeOfProps<typeof change>>;
 
@@ -29,7 +33,11 @@ const paired = {
 };
 
 /** Where some score is more than a pass or a fail. */
-const graded = { meanScore: t.type({ baseline: t.number, candidate: t.number, ...change }) };
+const graded = {
+  meanScore: t.type({ baseline: t.number, candidate: t.number, ...change }),
+  /** After an early stop, the test of the pass rate alone. */
+  passRateTest: t.type(test),
+};
 
 export const Difference = struct(paired, graded);
 export type Difference = t.TypeOf<typeof Difference>;

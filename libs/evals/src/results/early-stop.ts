@@ -1,11 +1,11 @@
 import { anytimeMargin, anytimePValue } from "../statistics/index.ts";
 import type { Change, Comparison, Difference } from "./comparison.ts";
-import { SIGNIFICANCE } from "./pairs.ts";
+import { overallTest, SIGNIFICANCE } from "./pairs.ts";
 import type { EarlyStop, Interval, Result, Summary } from "./summary.ts";
 
 // The data chose where such a run stopped, so intervals for a fixed number of samples would be too narrow.
 
-function intervalAround(mean: number, samples: number): Interval {
+export function intervalAround(mean: number, samples: number): Interval {
   const margin = anytimeMargin(samples, SIGNIFICANCE);
   return [Math.max(0, mean - margin), Math.min(1, mean + margin)];
 }
@@ -39,9 +39,12 @@ function widenChange<Figure extends Change>(change: Figure, pairs: number): Figu
   return { ...change, interval: [low, high], verdict, pValue: anytimePValue(pairs, change.difference / 2) };
 }
 
-function widenDifference<Figures extends Difference>(figures: Figures): Figures {
-  const { pairs, meanScore } = figures;
-  return { ...widenChange(figures, pairs), ...(meanScore && { meanScore: widenChange(meanScore, pairs) }) };
+function widenDifference<Figures extends Difference>(figures: Figures, own: Partial<Change> | undefined): Figures {
+  const passRate = { ...widenChange(figures, figures.pairs), ...own };
+  if (figures.meanScore === undefined) return passRate;
+  const meanScore = widenChange(figures.meanScore, figures.pairs);
+  const { pValue, verdict } = passRate;
+  return { ...passRate, ...overallTest(passRate, meanScore), meanScore, passRateTest: { pValue, verdict } };
 }
 
 /** `decided` is the comparison that the run itself made of these two sides, if it made one. */
@@ -56,8 +59,8 @@ export function comparisonAfterStop(
     verdict: decided.verdict === "equivalent" ? "inconclusive" : decided.verdict,
   };
   const isOneResult = comparison.results.length === 1;
-  const results = comparison.results.map((result) => ({ ...widenDifference(result), ...(isOneResult && own) }));
-  const widened = { ...widenDifference(comparison), ...own, results, stoppedEarly: true };
+  const results = comparison.results.map((result) => widenDifference(result, isOneResult ? own : undefined));
+  const widened = { ...widenDifference(comparison, own), results, stoppedEarly: true };
   if (decided === undefined || decided.verdict === "inconclusive") return widened;
   return { ...widened, decided: { pairs: decided.pairs, ...(decided.verdict === "equivalent" && { within: margin }) } };
 }

@@ -24,6 +24,15 @@ export function passRateTest({ improved, regressed, difference }: Omit<Change, k
   return testWith(signTest(improved, regressed), direction === Math.sign(improved - regressed) ? direction : 0);
 }
 
+/** A loss in either figure outweighs a gain in the other. */
+export function overallTest(passRate: Test, meanScore: Test | undefined): Test {
+  const tests = meanScore ? [passRate, meanScore] : [passRate];
+  const clearest = (verdict: Test["verdict"]): Test | undefined =>
+    tests.filter((test) => test.verdict === verdict).sort((a, b) => a.pValue - b.pValue)[0];
+  const { pValue, verdict } = clearest("worse") ?? clearest("better") ?? passRate;
+  return { pValue, verdict };
+}
+
 /** One figure of each pair. */
 class Paired {
   pairs = 0;
@@ -77,17 +86,12 @@ export class Pairs {
     const rates = this.#rates;
     const change = rates.change(differenceInterval);
     const meanScore = this.#isGraded ? this.#meanScore() : undefined;
-    const tests: Test[] = [passRateTest(change), ...(meanScore ? [meanScore] : [])];
-    const clearest = (verdict: Test["verdict"]): Test | undefined =>
-      tests.filter((test) => test.verdict === verdict).sort((a, b) => a.pValue - b.pValue)[0];
-    // A loss in either figure outweighs a gain in the other.
-    const { pValue, verdict } = clearest("worse") ?? clearest("better") ?? passRateTest(change);
     return {
       pairs: rates.pairs,
       unpaired: this.#unpaired,
       baselineRate: rates.mean(rates.baseline),
       candidateRate: rates.mean(rates.candidate),
-      ...{ ...change, pValue, verdict },
+      ...{ ...change, ...overallTest(passRateTest(change), meanScore) },
       ...(meanScore && { meanScore }),
     };
   }

@@ -1,6 +1,7 @@
 import { meanScoreInterval, NO_SCORES, withSample } from "../statistics/index.ts";
 import { type Eval, type Fields, promptText } from "../suite/index.ts";
 import { otherParams, type Preference, type Side } from "./comparison.ts";
+import { intervalAround } from "./early-stop.ts";
 import { entryOf, groupId } from "./grouping.ts";
 import type { CaseRow } from "./row.ts";
 
@@ -73,6 +74,7 @@ function pointsOf({ tags = [], response }: Judged): number | undefined {
 export async function preferenceOf(
   rows: AsyncIterable<Judged> | Iterable<Judged>,
   asked: number,
+  stoppedEarly = false,
 ): Promise<Omit<Preference, "run" | "judge">> {
   const firsts = new Map<string, number>();
   const samples = new Map<string | undefined, number[]>();
@@ -86,12 +88,13 @@ export async function preferenceOf(
   const pairs = [...samples.values()].flat();
   const sumOf = (points: readonly number[]): number => points.reduce((sum, each) => sum + each, 0);
   const sums = [...samples.values()].reduce((all, own) => withSample(all, own.length, sumOf(own)), NO_SCORES);
+  const winRate = pairs.length > 0 ? sums.score / sums.scored : null;
   return {
     wins: pairs.filter((points) => points > 0.5).length,
     ties: pairs.filter((points) => points === 0.5).length,
     losses: pairs.filter((points) => points < 0.5).length,
     unjudged: asked / POSITIONS.length - pairs.length,
-    winRate: pairs.length > 0 ? sums.score / sums.scored : null,
-    interval: pairs.length > 0 ? meanScoreInterval(sums) : null,
+    winRate,
+    interval: winRate === null ? null : stoppedEarly ? intervalAround(winRate, samples.size) : meanScoreInterval(sums),
   };
 }
