@@ -64,6 +64,20 @@ it("still fails the gate on a lower mean score, and widens a judge's interval to
   expect(preference.interval[1]).toBeCloseTo(0.5 + anytimeMargin(pairs, 0.05));
 });
 
+it("does not run the baseline on for a target that is skipped or has stopped", async () => {
+  const [old, rival] = [await modelServer(echo), await modelServer(() => "no")];
+  const user = newUser();
+  const keyless = (name: string, optional: boolean) => hosted(name, rival, { apiKeyEnv: "UNSET_KEY", optional });
+  const targets = [hosted("old", old), hosted("new", rival), keyless("spare", true), keyless("broken", false)];
+  const suite = writeSuite(user, { rows: numbers(400), targets, threshold: 0 });
+  const run = (names: string) =>
+    summarised(user, "eval", suite, "--baseline", "old", "--until-decided", "--targets", names);
+
+  expect(await run("old,new,spare")).toMatchObject({ code: 0, stoppedEarly: { comparisons: [{ target: "new" }] } });
+  expect(await run("old,broken")).toMatchObject({ code: 3 });
+  expect(old.requests.length).toBeLessThan(200);
+});
+
 it.skipIf(!existsSync(GSM8K))("tells two of GSM8K's models apart on a tenth of its samples", async () => {
   const user = newUser();
   const evals = [{ name: "gsm8k", dataset: { path: GSM8K, expected: "ground_truth" }, scorers: ["number"] }];

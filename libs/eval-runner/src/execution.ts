@@ -162,6 +162,7 @@ export class Execution implements DispatchHooks {
     const stop = { target, reason, isOptional };
     const skips = isSkip(this.run, stop);
     if (this.halted.aborted && !skips) return;
+    this.lockstep?.comparisons.leaveOut(target, skips ? "skipped" : "stopped");
     this.notify(`${skips ? "skipped" : "stopped"} ${target}: ${reason}`);
     this.recorder.note(stopTarget(this.context.session.term, stop));
   }

@@ -65,6 +65,21 @@ it("takes in no sample before those that were drawn ahead of it", () => {
   expect(comparisons.result.comparisons).toMatchObject([{ verdict: "better" }]);
 });
 
+it.each([
+  [{ b: "skipped" }, ["a", "c"], ["c"]],
+  [{ b: "stopped", c: "stopped" }, [], ["b", "c"]],
+  [{ a: "stopped" }, [], ["b", "c"]],
+  [{ a: "skipped" }, ["b", "c"], []],
+  [{ b: "skipped", c: "skipped" }, ["a"], []],
+] as const)("with %j, needs %j and reports on %j", (absent, needed, reported) => {
+  const targets = ["a", "b", "c"];
+  const matrix = new Matrix([{ name: "e", samples: 100, targets, axes: {}, trials: 1 }]);
+  const comparisons = new SequentialComparisons(matrix, { baseline: "a", seed: 1 });
+  for (const [target, why] of Object.entries(absent)) comparisons.leaveOut(target, why);
+  expect(targets.filter((target) => !(target in absent) && comparisons.needs(target))).toEqual(needed);
+  expect(comparisons.result.comparisons.map(({ target }) => target)).toEqual(reported);
+});
+
 it("gives the p-value at which an anytime interval just reaches a gap", () => {
   expect(anytimePValue(80, anytimeMargin(80, 0.03))).toBeCloseTo(0.03);
 });

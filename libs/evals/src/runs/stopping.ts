@@ -31,6 +31,7 @@ export class SequentialComparisons {
   readonly #firstSamples = new Map<string, number>();
   readonly #sums = new Map<string, Sums>();
   readonly #contests: Contest[];
+  readonly #absent = new Map<string, "skipped" | "stopped">();
 
   constructor(
     private readonly matrix: Matrix,
@@ -60,10 +61,15 @@ export class SequentialComparisons {
     return this.#firstSamples.get(evalName) ?? 0;
   }
 
-  /** Whether more of this target's cases could change a verdict. */
+  /** Says that the target takes no more cases. */
+  leaveOut(target: string, why: "skipped" | "stopped"): void {
+    this.#absent.set(target, why);
+  }
+
+  /** Whether more of this target's cases could change a verdict. If skips leave nothing to compare, all cases run. */
   needs(target: string): boolean {
-    const isOpen = (each: Contest): boolean => each.verdict === "inconclusive";
-    return this.#contests.some((each) => isOpen(each) && (target === each.target || target === this.rule.baseline));
+    if (this.#unskipped.length === 0) return true;
+    return this.#open.some((each) => target === each.target || target === this.rule.baseline);
   }
 
   add(number: number, outcome: Outcome): void {
@@ -77,13 +83,24 @@ export class SequentialComparisons {
   }
 
   get result(): EarlyStop {
-    const comparisons = this.#contests.map(
+    const comparisons = this.#unskipped.map(
       ({ target, sequence, verdict }): Decided => ({
         ...{ target, verdict, pairs: sequence.count, interval: differencesIn(sequence) },
         pValue: Math.min(1, sequence.pValue(1 / 2) * this.#contests.length),
       }),
     );
     return { baseline: this.rule.baseline, margin: this.rule.margin, comparisons };
+  }
+
+  get #unskipped(): Contest[] {
+    const isSkipped = (target: string): boolean => this.#absent.get(target) === "skipped";
+    return isSkipped(this.rule.baseline) ? [] : this.#contests.filter(({ target }) => !isSkipped(target));
+  }
+
+  /** Those that more samples could decide. */
+  get #open(): Contest[] {
+    if (this.#absent.has(this.rule.baseline)) return [];
+    return this.#contests.filter(({ target, verdict }) => verdict === "inconclusive" && !this.#absent.has(target));
   }
 
   #advance(contest: Contest): void {
