@@ -4,8 +4,15 @@ import { anytimeMargin } from "@tenure/evals/statistics";
 import { expect, it } from "vitest";
 import { newUser, ROOT } from "../support/tenure.ts";
 import { echo, hosted, modelServer, numbers, summarised, writeSuite } from "./evals.fixture.ts";
+import { expectNothingHeld, userWithIsland } from "./evals-serve.fixture.ts";
 
 const GSM8K = join(ROOT, "../shared/data/gsm8k/example_model_solutions.jsonl");
+
+/** Echoes, once it has loaded. */
+function loading(name: string, ms: number, needs = { units: 1 }) {
+  const command = [process.execPath, join(ROOT, "test/support/slot-server.mjs"), "{{port}}", "8", "0", `${ms}`];
+  return { name, api: "openai", model: name, serve: { needs, command } };
+}
 
 it("stops calling once the comparison is settled, says so in each report, and can be finished", async () => {
   const quick = await modelServer(echo);
@@ -76,6 +83,33 @@ it("does not run the baseline on for a target that is skipped or has stopped", a
   expect(await run("old,new,spare")).toMatchObject({ code: 0, stoppedEarly: { comparisons: [{ target: "new" }] } });
   expect(await run("old,broken")).toMatchObject({ code: 3 });
   expect(old.requests.length).toBeLessThan(200);
+});
+
+it("waits for a server that is loading, and not for one that reused responses have made needless", async () => {
+  const user = await userWithIsland();
+  const rows = numbers(400).map((row) => ({ ...row, old: "no" }));
+  const run = (ours: object, ...more: string[]) => {
+    const suite = writeSuite(user, { rows, targets: [{ name: "old", recorded: "old" }, ours], threshold: 0 });
+    return summarised(user, "eval", suite, "--baseline", "old", "--until-decided", ...more);
+  };
+  const decided = { code: 0, stoppedEarly: { comparisons: [{ verdict: "better" }] } };
+
+  const first = await run(loading("ours", 500));
+  expect(first).toMatchObject(decided);
+  expect(first.targets[0].failed).toBeLessThan(100);
+  expect(await run(loading("ours", 500, { units: 4 }), "--reuse", "last", "--wait", "1h")).toMatchObject(decided);
+  await expectNothingHeld(user);
+});
+
+it("decides between servers that have to take turns", async () => {
+  const user = await userWithIsland();
+  const rows = numbers(400).map((row) => ({ ...row, old: "no" }));
+  const targets = [{ name: "old", recorded: "old" }, ...["a", "b"].map((name) => loading(name, 0, { units: 2 }))];
+  const suite = writeSuite(user, { rows, targets, threshold: 0 });
+  const run = await summarised(user, "eval", suite, "--baseline", "old", "--until-decided");
+  expect(run.stoppedEarly.comparisons).toMatchObject([{ verdict: "better" }, { verdict: "better" }]);
+  expect(run.totals.pending).toBeGreaterThan(900);
+  await expectNothingHeld(user);
 });
 
 it.skipIf(!existsSync(GSM8K))("tells two of GSM8K's models apart on a tenth of its samples", async () => {

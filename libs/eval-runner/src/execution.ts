@@ -78,6 +78,8 @@ export class Execution implements DispatchHooks {
   lockstep: Lockstep | undefined;
   failure: { readonly error: unknown } | undefined;
   replicas = (): readonly Replica[] => [];
+  /** Whether a served target is yet to be ready, and others can wait for it without keeping it from its units. */
+  awaitsServer = (): boolean => false;
   private readonly halting = new AbortController();
   private readonly limits = new Map<string, ProviderLimit & { readonly at: number }>();
   /** Each kind of trouble with a provider is told once, since retries would hide a wrong address for minutes. */

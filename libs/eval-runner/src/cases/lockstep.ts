@@ -10,6 +10,7 @@ interface Running {
   readonly matrix: Matrix;
   readonly cap: number;
   readonly halted: AbortSignal;
+  awaitsServer(): boolean;
   readonly context: {
     readonly plan: Plan;
     readonly session: RunSession;
@@ -96,10 +97,12 @@ export class Lockstep {
   }
 
   private get earliest(): number {
-    return Math.min(...[...this.unfinished].map(([first = 0]) => first));
+    // A target has no walk until its server is ready.
+    const awaited = this.execution.awaitsServer() ? this.comparisons.reached : Infinity;
+    return Math.min(awaited, ...[...this.unfinished].map(([first = 0]) => first));
   }
 
-  private wake(): void {
+  wake(): void {
     for (const wake of this.waiting.splice(0)) wake();
   }
 }

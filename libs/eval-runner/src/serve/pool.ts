@@ -16,6 +16,8 @@ import type { ServedTarget } from "./server.ts";
 /** The cases that need a target's servers. */
 export interface Demand {
   count(): number;
+  /** Under `--until-decided`, whether they could still change a verdict. */
+  readonly isNeeded?: (() => boolean) | undefined;
   /** Drives them until none is left or the callee's queue closes. Each case says once that it needs no more calls. */
   drive(callee: Callee, onCallsDone: () => void): Promise<void>;
 }
@@ -75,6 +77,14 @@ export class ReplicaPool {
     return this.started === 1 && [...this.replicas].some(({ state }) => state === "asking");
   }
 
+  get isServing(): boolean {
+    return this.pass !== undefined;
+  }
+
+  get isLoading(): boolean {
+    return !this.isServing && [...this.replicas].some(hasUnits);
+  }
+
   /** Gives the reason if it ended with work left. */
   async run(): Promise<string | undefined> {
     const { context, halted } = this.execution;
@@ -87,7 +97,8 @@ export class ReplicaPool {
       this.review();
       if (this.replicas.size === 0 && !this.pass) break;
       const mayGrow = this.options.max > 1 && [...this.replicas].some(hasUnits);
-      await (mayGrow ? within(context.runtime.clock, REVIEW_MS, changed) : changed);
+      const mayBeCalledOff = this.demand.isNeeded !== undefined && !this.pass;
+      await (mayGrow || mayBeCalledOff ? within(context.runtime.clock, REVIEW_MS, changed) : changed);
     }
     if (this.outcome?.error) throw this.outcome.error;
     const { lastEnd } = this;
@@ -110,6 +121,7 @@ export class ReplicaPool {
 
   private review(): void {
     const { execution, balancer } = this;
+    if (!this.pass && this.demand.isNeeded?.() === false) this.outcome ??= {};
     if (!this.pass && !this.outcome && balancer.size > 0 && !execution.halted.aborted) void this.drive();
     const { now, replicas } = this.view();
     if (replicas.some(hasUnits)) this.options.onUnits();
@@ -121,6 +133,7 @@ export class ReplicaPool {
       else this.add(step.preemptible);
     }
     this.resize();
+    execution.lockstep?.wake();
   }
 
   private add(preemptible: boolean): void {

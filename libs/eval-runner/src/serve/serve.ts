@@ -42,11 +42,17 @@ export class Servers {
   ) {
     this.unplaced = new Set(targets);
     execution.replicas = () => [...this.pools].flatMap(({ live }) => live);
+    execution.awaitsServer = () => {
+      const pools = [...this.pools];
+      if (pools.some(({ isLoading }) => isLoading)) return true;
+      return pools.length + this.unplaced.size > 0 && !pools.some(({ isServing }) => isServing);
+    };
   }
 
   /** Says that the target needs no server, or no longer waits for one. */
   settle(spec: TargetSpec): void {
     this.unplaced.delete(spec);
+    this.execution.lockstep?.wake();
   }
 
   /** Runs the target's replicas until the demand is met. Gives the reason if that ended with work left. */
@@ -83,6 +89,9 @@ export class Servers {
       onUnits: () => this.settle(spec),
     });
     pools.add(pool);
-    return pool.run().finally(() => pools.delete(pool));
+    return pool.run().finally(() => {
+      pools.delete(pool);
+      execution.lockstep?.wake();
+    });
   }
 }

@@ -150,7 +150,9 @@ class SuiteRun {
 
   private async runServed(spec: ServedTarget): Promise<string | undefined> {
     if (!(await this.needsCalls(spec))) return undefined;
+    const { lockstep } = this.execution;
     return this.servers.serve(spec, {
+      isNeeded: lockstep && (() => lockstep.comparisons.needs(spec.name)),
       count: () => countDue(this.execution, spec, lacksResponse),
       drive: (callee, onCallsDone) => this.driveCases(spec, this.priced(callee), lacksResponse, onCallsDone),
     });

@@ -72,6 +72,11 @@ export class SequentialComparisons {
     return this.#open.some((each) => target === each.target || target === this.rule.baseline);
   }
 
+  /** The earliest place in the order that an open comparison waits for. */
+  get reached(): number {
+    return Math.min(...this.#open.map(({ taken }) => taken));
+  }
+
   add(number: number, outcome: Outcome): void {
     const block = this.matrix.blockAt(number);
     const sample = this.firstSampleOf(block.eval.name) + Math.floor((number - block.first) / block.perSample);
