@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { anytimeMargin } from "@tenure/evals/statistics";
 import { expect, it } from "vitest";
 import { newUser, ROOT } from "../support/tenure.ts";
-import { echo, hosted, modelServer, numbers, summarised, writeSuite } from "./evals.fixture.ts";
+import { echo, hosted, modelServer, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
 import { expectNothingHeld, userWithIsland } from "./evals-serve.fixture.ts";
 
 const GSM8K = join(ROOT, "../shared/data/gsm8k/example_model_solutions.jsonl");
@@ -110,6 +110,39 @@ it("decides between servers that have to take turns", async () => {
   expect(run.stoppedEarly.comparisons).toMatchObject([{ verdict: "better" }, { verdict: "better" }]);
   expect(run.totals.pending).toBeGreaterThan(900);
   await expectNothingHeld(user);
+});
+
+it.each([
+  ["an answer", "", "passed"],
+  ["reasoning", "Hm.</think>", "failed"],
+])("does not wait for the run's end to score a cut-off response as %s", async (_, opening, outcome) => {
+  const user = newUser();
+  user.write(
+    "model.mjs",
+    `export default ({ fields: { expected } }) =>
+      expected % 4 ? "${opening}no" : { text: expected, finishReason: "length" };`,
+  );
+  const targets = [
+    { name: "old", recorded: "expected" },
+    { name: "new", module: "model.mjs" },
+  ];
+  const suite = writeSuite(user, { rows: numbers(400), targets, threshold: 0 });
+  const run = await summarised(user, "eval", suite, "--baseline", "old", "--until-decided");
+  expect(run).toMatchObject({ code: 0, stoppedEarly: { comparisons: [{ verdict: "worse" }] } });
+  const cutOff = (await rowsOf(user)).filter(({ cutOff }) => cutOff);
+  expect([...new Set(cutOff.map((row) => row.outcome))]).toEqual([outcome]);
+});
+
+it("says that a served judge keeps it from stopping", async () => {
+  const user = await userWithIsland();
+  const suite = writeSuite(user, {
+    rows: numbers(2),
+    scorers: [{ type: "judge", judge: "referee", rubric: "It is right." }],
+    targets: ["old", "new"].map((name) => ({ name, recorded: "expected" })),
+    judges: [loading("referee", 0)],
+  });
+  const { stderr } = await user.run("eval", suite, "--baseline", "old", "--until-decided");
+  expect(stderr).toContain("--until-decided cannot stop");
 });
 
 it.skipIf(!existsSync(GSM8K))("tells two of GSM8K's models apart on a tenth of its samples", async () => {

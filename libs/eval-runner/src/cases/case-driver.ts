@@ -71,11 +71,18 @@ async function runTool(context: CaseContext, data: CaseData, call: ToolCall): Pr
   return signal.aborted ? undefined : { ...data, outcome: "errored", error: result.left };
 }
 
+interface Driven {
+  /** It stopped at the action `wait`. */
+  readonly isWaiting: boolean;
+  /** What is known of it, if it has a response. */
+  readonly answered?: CaseData;
+}
+
 /**
- * Takes a case as far as it can go, and says whether it stopped at the action `wait`. Each reply and each tool's result
- * is recorded before the next call or tool, so that a resume repeats neither.
+ * Takes a case as far as it can go. Each reply and each tool's result is recorded before the next call or tool, so that a
+ * resume repeats neither.
  */
-export async function driveCase(context: CaseContext, start: CaseData): Promise<{ readonly isWaiting: boolean }> {
+export async function driveCase(context: CaseContext, start: CaseData): Promise<Driven> {
   const { work, grader, opensReasoning } = context;
   const script = scriptOf(context);
   for (let data: CaseData | undefined = start; data !== undefined; ) {
@@ -91,11 +98,11 @@ export async function driveCase(context: CaseContext, start: CaseData): Promise<
         continue;
       case "wait":
         if (!work.earlier?.reply) await work.record(data);
-        return { isWaiting: true };
+        return { isWaiting: true, answered: data };
       case "score":
         context.onAnswered?.();
         await grader.grade(work, context.eval.scorers, context.call, { ...data, reply: action.reply });
-        return { isWaiting: false };
+        return { isWaiting: false, answered: data };
       case "settle":
         await work.record(action.data);
         return { isWaiting: false };

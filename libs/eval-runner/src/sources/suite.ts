@@ -1,7 +1,7 @@
 import type { Target } from "@tenure/evals/calls";
 import { OpenReasoning } from "@tenure/evals/cases";
 import { DEFAULT_PROVIDER } from "@tenure/evals/limiter";
-import { caseIn, Matrix, type Plan, type SuiteSource } from "@tenure/evals/plan";
+import { caseIn, Matrix, type Plan, type PlannedCase, type SuiteSource } from "@tenure/evals/plan";
 import { buildCall } from "@tenure/evals/prompts";
 import { type CaseStatus, exchangesIn } from "@tenure/evals/runs";
 import { type Eval, leavesOf, type Suite, type TargetSpec, withAxisFiles } from "@tenure/evals/suite";
@@ -67,6 +67,8 @@ function* warningsAbout({ suite, earlierRun }: Parts, { cap, context }: Executio
   for (const name of Object.keys(context.options.concurrency?.providers ?? {})) {
     if (!providers.has(name)) yield `no target has the provider ${name}. Theirs are: ${[...providers].join(", ")}`;
   }
+  if (context.plan.stopping && suite.judges.some(isServed))
+    yield "a served judge starts after all targets, so --until-decided cannot stop before its cases have run";
   const fewer = whyFewerCalls(called, cap);
   if (fewer !== undefined) yield fewer;
 }
@@ -79,6 +81,9 @@ class SuiteRun {
   private readonly withTools: LimitFunction;
   private hasWaitingCases = false;
   private openReasoning: OpenReasoning | undefined;
+  /** These two are kept under `--until-decided`. */
+  private readonly evidenceSoFar: OpenReasoning;
+  private readonly waiting = new Map<PlannedCase, (opensReasoning: boolean) => Promise<unknown>>();
 
   constructor(
     private readonly execution: Execution,
@@ -88,6 +93,7 @@ class SuiteRun {
     this.evals = new Map(parts.suite.evals.map((each) => [each.name, each]));
     this.grader = new Grader(execution, parts, reuse);
     this.servers = new Servers(execution, parts.suite.targets.filter(isServed));
+    this.evidenceSoFar = new OpenReasoning(parts.suite.targets);
     this.withTools = pLimit(execution.cap);
   }
 
@@ -248,8 +254,22 @@ class SuiteRun {
     };
     const start = { attempts: 0, ...known, prompt: call.messages, expected: sample.expected };
     if (toolbox) this.withTools.concurrency = execution.cap;
-    const { isWaiting } = await (toolbox ? this.withTools(driveCase, context, start) : driveCase(context, start));
+    const { isWaiting, answered } = await (toolbox
+      ? this.withTools(driveCase, context, start)
+      : driveCase(context, start));
     this.hasWaitingCases ||= isWaiting;
+    if (!execution.lockstep || !answered || this.openReasoning) return;
+    for (const { reply } of exchangesIn(answered)) this.evidenceSoFar.add(planned, reply);
+    if (isWaiting) this.waiting.set(planned, (opensReasoning) => driveCase({ ...context, opensReasoning }, answered));
+    await this.gradeEarly();
+  }
+
+  /** One case that waited for the end of the run would keep every comparison from being decided. */
+  private async gradeEarly(): Promise<void> {
+    const { waiting, evidenceSoFar } = this;
+    const ready = [...waiting].filter(([planned]) => evidenceSoFar.hasEnoughFor(planned));
+    for (const [planned] of ready) waiting.delete(planned);
+    await allOf(ready.map(([planned, grade]) => grade(evidenceSoFar.holdsFor(planned))));
   }
 }
 

@@ -18,15 +18,20 @@ export const asReasoning = (reply: Reply): Reply => ({ ...reply, text: "", reaso
 
 /** Any model writes a stray closing tag now and then. */
 const LEAST_SHARE = 0.1;
+/** A run that may stop early cannot wait for all of a target's replies. */
+const ENOUGH_REPLIES = 32;
 
 /** Counts, for each target, the replies that began inside their reasoning. */
 export class OpenReasoning {
   private readonly counts = new Map<string, { opened: number; all: number }>();
   private readonly cutOffInReasoning = new Set<string | undefined>();
+  private readonly replies = new Map<string | undefined, number>();
 
   constructor(private readonly targets: readonly TargetSpec[]) {}
 
   add(planned: PlannedCase, reply: Reply): void {
+    const target = this.keysOf(planned).at(-1);
+    this.replies.set(target, (this.replies.get(target) ?? 0) + 1);
     if (ranOutOfTokens(reply) && reply.reasoning && reply.text === "")
       this.cutOffInReasoning.add(this.keysOf(planned)[0]);
     if (mayBeReasoning(reply) || reply.text.trim() === "") return;
@@ -35,6 +40,10 @@ export class OpenReasoning {
       const { opened, all } = this.counts.get(key) ?? { opened: 0, all: 0 };
       this.counts.set(key, { opened: opened + Number(opens), all: all + 1 });
     }
+  }
+
+  hasEnoughFor(planned: PlannedCase): boolean {
+    return (this.replies.get(this.keysOf(planned).at(-1)) ?? 0) >= ENOUGH_REPLIES;
   }
 
   holdsFor(planned: PlannedCase): boolean {

@@ -14,7 +14,12 @@ import type { CaseRecord } from "./events.ts";
 export type SettledCase = CaseRecord & { readonly outcome: Outcome };
 
 /** The target's calls in a record. */
-export const exchangesIn = ({ turns, reply, request, reusedFrom }: CaseRecord): readonly Exchange[] =>
+export const exchangesIn = ({
+  turns,
+  reply,
+  request,
+  reusedFrom,
+}: Omit<CaseRecord, "case" | "key" | "sample">): readonly Exchange[] =>
   turns ?? (reply ? [{ reply, request, reusedFrom }] : []);
 
 /** A reused reply was paid for by another run. */
