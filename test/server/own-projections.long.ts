@@ -109,6 +109,17 @@ test("one that throws, exits or cannot be saved is shown as failed, and the othe
   expect(server.output.stderr).toContain('The projection "throws" has failed');
 });
 
+test("an `answer` that changes its argument leaves the state as it was", async () => {
+  const user = newUser();
+  await user.ok("island", "add", "pool", "--units", "1");
+  const fold = `export const version = 1, initial = [];
+    export const evolve = (seen, { position }) => [...seen, position];
+    export const answer = (seen) => seen.reverse();`;
+  const server = await serve(user, "--projection", user.write("latest.mjs", fold));
+  const ask = async () => (await server.json("/api/projections/latest")).state;
+  expect([await ask(), await ask()]).toEqual(Array(2).fill((await positions(user)).reverse()));
+});
+
 test("a moment that takes long to fold is still answered", async () => {
   const user = newUser();
   await user.ok("island", "add", "pool", "--units", "1");

@@ -36,7 +36,8 @@ function asJson(_key: string, value: unknown): unknown {
 }
 
 function answerOf(state: unknown): string {
-  const answer = definition.answer ? definition.answer(state) : state;
+  // On a copy, since a `sort` in place would make the state depend on who had asked.
+  const answer = definition.answer ? definition.answer(structuredClone(state)) : state;
   if (answer instanceof Promise) throw new Error("answer returned a promise. It must not be async");
   return JSON.stringify(answer ?? null, asJson);
 }
