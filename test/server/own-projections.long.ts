@@ -120,6 +120,16 @@ test("an `answer` that changes its argument leaves the state as it was", async (
   expect([await ask(), await ask()]).toEqual(Array(2).fill((await positions(user)).reverse()));
 });
 
+test("one whose `answer` throws is failed in the metrics before any new event", async () => {
+  const user = newUser();
+  await user.ok("island", "add", "pool", "--units", "1");
+  const fold = "export default { version: 1, initial: {}, evolve: (state) => state, answer: (state) => state.a.b }";
+  const server = await serve(user, "--projection", user.write("mine.mjs", fold));
+  await server.ready();
+  expect((await server.get("/api/projections/mine")).status).toBe(409);
+  expect((await server.get("/metrics")).body).toContain('failed{projection="mine"} 1\n');
+});
+
 test("a moment that takes long to fold is still answered", async () => {
   const user = newUser();
   await user.ok("island", "add", "pool", "--units", "1");

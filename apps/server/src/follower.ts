@@ -1,6 +1,6 @@
 import { messageOf, type Position } from "@tenure/contracts";
 import { OUTAGE_PAUSE_MS, orThrow } from "@tenure/log";
-import { FoldError, type ReadContext } from "@tenure/queries";
+import type { FoldError, ReadContext } from "@tenure/queries";
 import type { CatchUp } from "./catch-up.ts";
 
 /** A busy log is taken in batches, so that saving snapshots stays a small part of the work. */
@@ -13,8 +13,6 @@ export class Follower {
   hasCaughtUp = false;
   /** Why it cannot read the log, while it cannot. */
   trouble: string | undefined;
-  /** A user's fold has failed, so it follows the log no more. */
-  hasFailed = false;
   private behindSince: number | undefined;
 
   constructor(
@@ -22,7 +20,13 @@ export class Follower {
     readonly name: string,
     private readonly catchUp: CatchUp,
     private readonly say: (message: string) => void,
+    private readonly own?: { readonly failure: FoldError | undefined },
   ) {}
+
+  /** A user's fold has failed, here or in a request, so it follows the log no more. */
+  get hasFailed(): boolean {
+    return this.own?.failure !== undefined;
+  }
 
   /** For how long the log may have held something that it has not folded. */
   get lagMs(): number {
@@ -37,11 +41,12 @@ export class Follower {
         this.caughtUp(await this.catchUp());
         await orThrow(log.store.waitBeyond({ after: this.position }, signal));
       } catch (error) {
-        if (!signal.aborted) this.failed(error);
+        if (!signal.aborted && !this.hasFailed) this.failed(error);
       }
       this.behindSince ??= clock.elapsed();
       await clock.sleep(this.trouble === undefined ? REST_MS : OUTAGE_PAUSE_MS, signal);
     }
+    if (this.own?.failure && !signal.aborted) this.say(this.own.failure.message);
   }
 
   private caughtUp(position: Position): void {
@@ -54,9 +59,7 @@ export class Follower {
 
   private failed(error: unknown): void {
     const trouble = messageOf(error);
-    this.hasFailed = error instanceof FoldError;
-    if (this.hasFailed) this.say(trouble);
-    else if (this.trouble === undefined) this.say(`The projection "${this.name}" cannot follow the log. ${trouble}`);
+    if (this.trouble === undefined) this.say(`The projection "${this.name}" cannot follow the log. ${trouble}`);
     this.trouble = trouble;
   }
 }

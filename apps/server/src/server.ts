@@ -120,7 +120,7 @@ export async function startServer(
   const reader = new Reader(context, timing.timeoutMs);
   const followers = [
     ...options.projections.map((name) => new Follower(context, name, catchUpFor(context, reader, name), options.say)),
-    ...own.map((each) => new Follower(context, each.fold.name, () => each.catchUp(), options.say)),
+    ...own.map((each) => new Follower(context, each.fold.name, () => each.catchUp(), options.say, each)),
   ];
   const streams = new Set<ServerResponse>();
   const page = pageIn(options.consoleFolder);
