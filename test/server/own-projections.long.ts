@@ -130,6 +130,17 @@ test("one whose `answer` throws is failed in the metrics before any new event", 
   expect((await server.get("/metrics")).body).toContain('failed{projection="mine"} 1\n');
 });
 
+test("a dozen of them draw no warning from Node", async () => {
+  const user = newUser();
+  const fold = "export default { version: 1, initial: 0, evolve: (n) => n + 1 }";
+  const flags = Array.from({ length: 12 }, (_, n) => ["--projection", user.write(`p${n}.mjs`, fold)]);
+  const server = await serve(user, ...flags.flat());
+  await server.ready();
+  server.child.kill("SIGTERM");
+  await server.done;
+  expect(server.output.stderr).not.toContain("Warning");
+});
+
 test("a moment that takes long to fold is still answered", async () => {
   const user = newUser();
   await user.ok("island", "add", "pool", "--units", "1");

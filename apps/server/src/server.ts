@@ -132,6 +132,7 @@ export async function startServer(
 
   const url = await listen(app, options);
   const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   for (const follower of followers) void follower.run(stopping.signal);
   return {
     url,
