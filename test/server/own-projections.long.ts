@@ -190,6 +190,12 @@ test.for([
   ["broken.mjs", "export default {", "Unexpected end of input"],
   ["empty.mjs", "export default {}", "must export { version, initial, evolve(state, event) }"],
   ["undated.mjs", "export default { initial: 0, evolve: (n) => n }", "has no version"],
+  [
+    "typo.mjs",
+    'export default { version: 1, stream: "tasks-", initial: 0, evolve: (n) => n }',
+    "The kinds are trust, ",
+  ],
+  ["glob.mjs", 'export default { version: 1, stream: "task-*", initial: 0, evolve: (n) => n }', "start of a name"],
   ["fleet.mjs", "export default { version: 1, initial: 0, evolve: (n) => n }", 'another is named "fleet"'],
 ])("%s is refused at the start", async ([name, code, cause]) => {
   const user = newUser();

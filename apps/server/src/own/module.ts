@@ -6,6 +6,7 @@ import { Worker } from "node:worker_threads";
 import { messageOf, printable, TenureError } from "@tenure/contracts";
 import { systemClock, within } from "@tenure/host";
 import { KeyedMutex } from "@tenure/log";
+import { wholeLog } from "@tenure/projections";
 import { FoldError, type FoldState, type OwnFold, PROJECTION_NAMES } from "@tenure/queries";
 import type { Calls, Reply } from "./fold-thread.ts";
 
@@ -55,12 +56,20 @@ class Thread {
 
 const sentence = (thrown: unknown): string => `${printable(messageOf(thrown)).replace(/\.$/, "")}.`;
 
+const KINDS = wholeLog.aggregates.map(({ category }) => category);
+
+/** A misspelt stream, or a pattern, would fold nothing and still be shown as current. */
+const mayMatch = (stream: string): boolean =>
+  !stream.includes("*") && KINDS.some((kind) => kind.startsWith(stream) || stream.startsWith(`${kind}-`));
+
 async function foldIn(thread: Thread, path: string): Promise<OwnFold> {
   const code = await readFile(path);
   const { name = parse(path).name, version, stream = "" } = await thread.call("load");
   if (typeof version !== "number" && typeof version !== "string")
     throw new Error("it has no version. Add `version: 1`");
-  if (typeof stream !== "string") throw new Error('its stream must be the start of a name, such as "island-"');
+  if (typeof stream !== "string" || !mayMatch(stream)) {
+    throw new Error(`its stream must be the start of a name, such as "island-". The kinds are ${KINDS.join(", ")}`);
+  }
   if (typeof name !== "string" || !NAME.test(name)) {
     throw new Error("it needs a `name` of up to 64 letters, digits and ._-");
   }
