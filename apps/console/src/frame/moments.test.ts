@@ -31,3 +31,11 @@ test.each([
   ["25:00", "not a moment"],
   ["job 12:00", "not a moment"],
 ])("%s is refused", (typed, why) => expect(readMoment(typed, LOG).problem).toContain(why));
+
+test("late in a year, a day with no year is not taken for one of the next", () => {
+  const late = { ...LOG, time: local("2026-12-30T12:00") };
+  expect(readMoment("3 Mar, 14:30:05", late)).toEqual({ at: local("2026-03-03T14:30:05") });
+  expect(readMoment("03/04", late).choices.map(local)).toEqual([local("2026-03-04T00:00"), local("2026-04-03T00:00")]);
+  for (const typed of ["Saturday", "in 3 days", "3 Mar 2027"])
+    expect(readMoment(typed, late).problem).toContain("in the future");
+});

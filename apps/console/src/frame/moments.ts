@@ -19,6 +19,9 @@ function timesIn(typed: string, now: number): number[] {
     const [found] = parser.parse(typed, new Date(now));
     if (found?.text !== typed || found.end) return [];
     const date = found.date();
+    // The parser takes the nearest year, which for a day in March is the next one from September on.
+    if (found.start.isCertain("month") && !found.start.isCertain("year"))
+      date.setFullYear(Math.min(date.getFullYear(), new Date(now).getFullYear()));
     return found.start.isCertain("hour") ? date.getTime() : date.setHours(0, 0, 0, 0);
   });
   return [...new Set(times)].sort((a, b) => a - b);
