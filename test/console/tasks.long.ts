@@ -94,6 +94,18 @@ describeInBrowser("the console's Tasks", () => {
     expect(problems).toEqual([]);
   });
 
+  test("a sweep with failures is told to retry after its rewind, unless it goes on by itself", async () => {
+    const user = newUser();
+    const step = { name: "try", forEach: ["0", "1"], run: "exit $TENURE_ITEM", join: "best-effort" };
+    await submit(user, "attached", step);
+    await user.ok("submit", "--detach", workflow(user, "detached", step));
+    await user.ok("wait", "detached");
+    const { server, page, text, region } = await openConsole(user, "/tasks/attached");
+    await text(region("Standing")).toMatch(/--to try, then tenure retry \w+\./);
+    await page.goto(`${server.url}/tasks/detached`);
+    await text(region("Standing")).toContain("--to try.");
+  });
+
   test("each attempt is numbered and has its own output, until that is erased", async () => {
     const user = newUser();
     const run = "echo x >> tries; echo try $(wc -l < tries); [ $(wc -l < tries) = 3 ]";

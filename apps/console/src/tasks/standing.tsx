@@ -51,8 +51,8 @@ export function Standing(task: Task): ReactNode {
       {short && (
         <p>
           To run everything again from step <Sentence text={short.name} />:{" "}
-          <code>{formatCommand(["tenure", "rewind", id, "--to", short.name])}</code>, then{" "}
-          <code>tenure retry {id}</code>.
+          <code>{formatCommand(["tenure", "rewind", id, "--to", short.name])}</code>
+          {!task.detached && <Sentence text={`, then \`tenure retry ${id}\``} />}.
         </p>
       )}
       {rewound && <p>Its sweep was rewound, so this item no longer counts.</p>}
