@@ -23,6 +23,17 @@ describeInBrowser("the console's frame", () => {
     await text(view).toContain("There is nothing at this address");
   });
 
+  test("an empty view does not deny what lies outside it", async () => {
+    const { user, run } = await filledStore();
+    const { server, page, text } = await openConsole(user, "/?at=0");
+    const view = page.getByRole("main");
+    await text(view).toMatch(/No islands yet\s+GPUs appear once/);
+    for (const path of ["/tasks?", "/runs?", `/runs/${run}?view=cases&`]) {
+      await page.goto(`${server.url}${path}offset=500`);
+      await text(view).toContain("There are no more");
+    }
+  });
+
   test("a server that hangs, and then one that has gone, leave the data with the time of the last answer", async () => {
     const user = newUser();
     await user.ok("island", "add", "pool", "--units", "1");

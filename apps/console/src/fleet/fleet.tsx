@@ -73,7 +73,7 @@ function NoIslands({ isFiltered }: { readonly isFiltered: boolean }): ReactNode 
   return (
     <Empty
       title="No islands yet"
-      advice="This machine has no GPUs. Declare other units with `tenure island add NAME --units N`."
+      advice="GPUs appear once a job or a worker has started on their machine. Declare other units with `tenure island add NAME --units N`."
     />
   );
 }

@@ -1,6 +1,7 @@
 import { grouped } from "@tenure/reports/wording";
 import type { ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
+import { Empty } from "./parts.tsx";
 
 export const PAGE_ROWS = 50;
 
@@ -8,6 +9,10 @@ export const PAGE_ROWS = 50;
 export const FIRST_PAGE = { offset: undefined } as const;
 
 export const useOffset = (): number => Math.max(0, Number.parseInt(useAddress().params.offset ?? "", 10) || 0);
+
+/** A later page can be empty when the list is not, as after a move to an earlier time. */
+export const NoRows: typeof Empty = (props) =>
+  useOffset() > 0 ? <Empty title="There are no more" /> : <Empty {...props} />;
 
 interface PagerProps {
   /** A view may ask for one row more than fits, which shows whether there is another page. */

@@ -6,8 +6,8 @@ import type { Answers } from "@tenure/server";
 import { type ReactNode, useState } from "react";
 import { type Changes, Link, useAddress } from "../frame/address.tsx";
 import { type Asked, useQuery } from "../frame/api.ts";
-import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Badge, Card, ChoiceFilter, Empty, Erased, TextFilter } from "../parts/parts.tsx";
+import { FIRST_PAGE, NoRows, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Badge, Card, ChoiceFilter, Erased, TextFilter } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { type Case, CaseDrawer, Outcome, progressOf } from "./case.tsx";
 import { filtersIn, showCases } from "./links.ts";
@@ -117,7 +117,7 @@ function Rows({
           chosen={chosen}
         />
       )}
-      {cases.length === 0 && !searched && <Empty title={isFiltered ? "No case matches" : "No case is settled yet"} />}
+      {cases.length === 0 && !searched && <NoRows title={isFiltered ? "No case matches" : "No case is settled yet"} />}
       <Pager rows={cases.length} total={total} hasNext={next !== null} top="cases" />
     </>
   );

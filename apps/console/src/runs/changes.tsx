@@ -6,8 +6,8 @@ import type { Answers } from "@tenure/server";
 import { Fragment, memo, type ReactNode } from "react";
 import { Link, type Changes as Params, useAddress } from "../frame/address.tsx";
 import { type Asked, useQuery } from "../frame/api.ts";
-import { FIRST_PAGE, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Card, Empty, Erased } from "../parts/parts.tsx";
+import { FIRST_PAGE, NoRows, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Card, Erased } from "../parts/parts.tsx";
 import { Outcome } from "./case.tsx";
 import { differencesOf, type Piece } from "./differences.ts";
 
@@ -135,9 +135,7 @@ export function Changes({ page, ...sides }: Sides & { readonly page: Asked<Page>
         <Answer to={page}>
           {({ samples, [direction]: total }) => (
             <>
-              {samples.length === 0 && (
-                <Empty title={total === 0 ? `No sample got ${direction}` : "There are no more"} />
-              )}
+              {samples.length === 0 && <NoRows title={`No sample got ${direction}`} />}
               {samples.map((sample) => (
                 <Change key={sample.candidate.row.case} sample={sample} {...sides} />
               ))}

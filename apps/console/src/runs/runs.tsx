@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { Link } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
-import { PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Card, Empty, Erased, Heading } from "../parts/parts.tsx";
+import { NoRows, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Card, Erased, Heading } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { doneText, type Listing, Progress, Rate, RunBadge } from "./progress.tsx";
 
@@ -56,7 +56,7 @@ export function RunsView(): ReactNode {
           {(rows) => (
             <>
               {rows.length === 0 ? (
-                <Empty title="No runs yet" advice="Start one with `tenure eval SUITE`." />
+                <NoRows title="No runs yet" advice="Start one with `tenure eval SUITE`." />
               ) : (
                 <Table columns={COLUMNS} rows={rows.slice(0, PAGE_ROWS)} keyOf={({ run }) => run} />
               )}

@@ -3,8 +3,8 @@ import type { Answers } from "@tenure/server";
 import type { ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
 import { useQuery } from "../frame/api.ts";
-import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Card, ChoiceFilter, Empty, Sentence, TextFilter } from "../parts/parts.tsx";
+import { FIRST_PAGE, NoRows, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Card, ChoiceFilter, Sentence, TextFilter } from "../parts/parts.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { FOLLOW_MS } from "./output.tsx";
 import { useWhyWaiting } from "./queue.ts";
@@ -85,7 +85,7 @@ export function Items({ task: id, steps, counts = {}, rewinds, erased }: Task): 
       <Answer to={items}>
         {(rows) => (
           <>
-            {rows.length === 0 && <Empty title={none} />}
+            {rows.length === 0 && <NoRows title={none} />}
             {rows.length > 0 && (
               <div className="task-table">
                 <Table

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
 import { OBSERVE_MS, useQuery, useShownTime } from "../frame/api.ts";
 import { dayAndTime } from "../parts/format.ts";
-import { FIRST_PAGE, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
-import { Answer, Card, ChoiceFilter, Empty, Heading, Sentence, TextFilter } from "../parts/parts.tsx";
+import { FIRST_PAGE, NoRows, PAGE_ROWS, Pager, useOffset } from "../parts/pager.tsx";
+import { Answer, Card, ChoiceFilter, Heading, Sentence, TextFilter } from "../parts/parts.tsx";
 import { Table } from "../parts/table.tsx";
 import { useWhyWaiting } from "./queue.ts";
 import { Counts, Given, ParentLink, StatusBadge, type TaskRow } from "./status.tsx";
@@ -105,9 +105,9 @@ export function TasksView(): ReactNode {
   );
   const isFiltered = Boolean(status || search);
   const none = isFiltered ? (
-    <Empty title="No task matches" advice="Clear a filter, or move to a later time." />
+    <NoRows title="No task matches" advice="Clear a filter, or move to a later time." />
   ) : (
-    <Empty title="No tasks yet" advice="Start one with `tenure run -- COMMAND` or `tenure submit WORKFLOW`." />
+    <NoRows title="No tasks yet" advice="Start one with `tenure run -- COMMAND` or `tenure submit WORKFLOW`." />
   );
   return (
     <>
