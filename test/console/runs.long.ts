@@ -94,6 +94,15 @@ describeInBrowser("the console's Runs", () => {
     expect(problems).toEqual([]);
   });
 
+  test("lead to all of a sample's cases, when they are too many to show beside one", async () => {
+    const user = newUser();
+    const suite = suiteOf(user, [{ name: "copy", recorded: "question" }]);
+    const { run } = await summarised(user, "eval", suite, "--limit", "2", "--trials", "25");
+    const { region, follow } = await openConsole(user, `/runs/${run}?view=cases&case=0`);
+    await follow("There are more: list them all");
+    await expect.poll(() => rowsIn(region("Cases")).count()).toBe(25);
+  });
+
   test("search the prompts, responses and reasons of every case", async () => {
     const user = newUser();
     const run = await writeRun(user, 20_000);

@@ -15,6 +15,7 @@ import { Fragment, type ReactNode } from "react";
 import { Link, useAddress } from "../frame/address.tsx";
 import { useQuery } from "../frame/api.ts";
 import { Answer, Badge, Drawer, Empty, Erased, Verbatim } from "../parts/parts.tsx";
+import { showCases } from "./links.ts";
 import { OUTCOMES, TONES } from "./progress.tsx";
 
 export type Case = Answers["/api/runs/{id}/cases"]["cases"][number];
@@ -96,6 +97,9 @@ function Others({ row, summary }: { readonly row: Case; readonly summary: Summar
             <Outcome {...other} />
           </p>
         ))}
+        {answer?.next && (
+          <Link {...showCases({ eval: row.eval, sample: row.sample })}>There are more: list them all</Link>
+        )}
       </section>
     </>
   );
