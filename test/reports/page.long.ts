@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { caseRow, reportOf, TRICKY } from "@tenure/reports/fixture";
 import { expect, it } from "vitest";
+import { expectAccessible } from "../console/console.fixture.ts";
 import { describeInBrowser, visit } from "../support/browser.ts";
 import { temporaryFolder } from "../support/folders.ts";
 
@@ -104,6 +105,15 @@ describeInBrowser("the HTML report", () => {
     const { page } = await open(ROWS, { javaScriptEnabled: false });
     expect(await page.locator(".case:visible").count()).toBe(120);
     expect(await page.locator("#filters").isVisible()).toBe(false);
+  });
+
+  it("has no serious axe-core violation, with a trend, wide tables and a long response", async () => {
+    const response = "line\n".repeat(100);
+    const rows = [1000, 2000, 3000].map((step) => caseRow(1, "failed", { params: { step: String(step) }, response }));
+    const { page } = await open(rows);
+    expect(await page.locator(".trend").count()).toBe(1);
+    await page.locator(".case").first().click();
+    await expectAccessible(page);
   });
 
   it("fits a phone, and follows its light or dark setting", async () => {

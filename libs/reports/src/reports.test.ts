@@ -117,7 +117,10 @@ describe("graded scores, reasoning and endings", () => {
 
   it.each([
     ["md", ["| 0.250 |", low.toFixed(3), "1 cut off, 1 refused", "Reasoning: Perhaps 2?"]],
-    ["html", ["mean score 0.250", low.toFixed(3), "1 cut off, 1 refused", "<dt>Reasoning</dt><dd>Perhaps 2?"]],
+    [
+      "html",
+      ["mean score 0.250", low.toFixed(3), "1 cut off, 1 refused", '<dt>Reasoning</dt><dd tabindex="0">Perhaps 2?'],
+    ],
     ["junit", ['meanScore" value="0.25"', `value="${low},`, '"cutOff" value="1"', "Reasoning:\nPerhaps 2?"]],
     ["csv", ["reasoning,cutOff,refused", "Perhaps 2?,true,false", ",false,true"]],
   ])("are in %s", async (format, parts) => {

@@ -48,7 +48,9 @@ function caseOf(row: CaseRow, room: number): Markup {
   const { outcome, sample, target, trial } = row;
   const gist = (causeOf(row) ?? row.response ?? "").slice(0, GIST_CHARACTERS);
   const texts = sectionsOf(row, Number.POSITIVE_INFINITY);
-  const sections = texts.map(([heading, text]) => markup`<dt>${heading}</dt><dd>${abridged(text, room)}</dd>`);
+  const sections = texts.map(
+    ([heading, text]) => markup`<dt>${heading}</dt><dd tabindex="0">${abridged(text, room)}</dd>`,
+  );
   const isAbridged = texts.some(([, text]) => text.length > room);
   return markup`<details class="case" data-outcome="${outcome}" data-eval="${row.eval}" data-sample="${sample}" data-target="${target}" data-params="${formatParams(row.params)}" data-group="${row.group}" data-trial="${trial}"${isAbridged && markup` data-abridged="true"`}>
 <summary><span class="badge ${outcome}">${outcome}</span> <span>${row.eval}/${sample}${trial > 0 && markup` <small>#${trial}</small>`}</span> <span>${variantOf(row)}</span> <span class="quiet">${gist}</span></summary>

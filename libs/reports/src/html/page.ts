@@ -24,7 +24,7 @@ function table({ columns, rows }: Table): Markup {
   const body = rows.map(
     (cells) => markup`<tr>${cells.map((cell, index) => markup`<td class="${kinds[index]}">${cell}</td>`)}</tr>\n`,
   );
-  return markup`<div class="card"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return markup`<div class="card" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
 function header(summary: Summary): Markup {

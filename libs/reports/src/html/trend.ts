@@ -66,7 +66,7 @@ function plot(results: readonly Result[], summary: Summary): Markup | undefined 
     );
   }
   const leftOut = results.filter((result) => unrankedOf(result, summary)).map(variantOf);
-  return markup`<div class="card trend"><h3>${results[0]?.eval} by ${found.axis}</h3>
+  return markup`<div class="card trend" tabindex="0"><h3>${results[0]?.eval} by ${found.axis}</h3>
 <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pass rate by ${found.axis}">${rules}${labels}${series.map(({ marks }) => marks)}</svg>
 <p>${series.map(({ legend }) => legend)}</p>
 ${leftOut.length > 0 && markup`<p class="unranked">Not drawn, with too few cases scored: ${leftOut.join("; ")}</p>`}</div>`;
