@@ -50,6 +50,28 @@ describeInBrowser("the console's Log", () => {
     await expectAccessible(page);
   });
 
+  test("a server that has seen an altered record still warns once that is restored", async () => {
+    const { user, workflow } = await filledStore();
+    const { position } = (await user.history(workflow)).find(({ type }) => type === "StepStarted");
+    const restore = alter(user.home, position);
+    await user.run("projections", "rebuild");
+    const { server, page, text } = await openConsole(user, `/tasks/${workflow}`);
+    const view = page.getByRole("main");
+    await text(view).toContain("rests on an altered record");
+    expect(await server.json("/api/head")).not.toHaveProperty("restored");
+
+    restore();
+    await text(view).toContain(`position ${position} was altered, and verifies again`);
+    await text(view).not.toContain("rests on an altered record");
+
+    server.child.kill("SIGTERM");
+    await server.done;
+    await user.ok("projections", "rebuild");
+    await page.goto(`${(await serve(user)).url}/tasks/${workflow}`);
+    await text(view).toContain("Attempt 1");
+    await text(view).not.toContain("altered");
+  });
+
   test("erased content leaves a page that is open, and a user's own projection shows its failure", async () => {
     const user = newUser();
     await user.ok("island", "add", "pool", "--units", "1");

@@ -38,6 +38,7 @@ export class Audit {
   constructor(
     private readonly clock: Clock,
     private readonly verify: Verify,
+    private readonly onFindings: (findings: Findings) => void,
   ) {}
 
   get isInDoubt(): boolean {
@@ -79,6 +80,7 @@ export class Audit {
       const alterations = new Alterations();
       const report = { ...(await this.verify({ alterations, pause })), ...when };
       this.latest = { report, alterations, altered: alterations.list(), began };
+      this.onFindings(this.latest);
       return this.latest;
     } finally {
       this.tookMs = clock.elapsed() - began;

@@ -14,9 +14,15 @@ export class Verifier {
   private readonly whole: Audit;
   private readonly tasks = new Map<string, Audit>();
   private readonly suspected = new Set<string>();
+  /** By position, with when an audit that found the record altered began. */
+  private readonly everAltered = new Map<string, { readonly stream: string; readonly began: number }>();
+
+  private readonly note = ({ altered, began }: Findings): void => {
+    for (const { position, stream } of altered) this.everAltered.set(position, { stream, began });
+  };
 
   constructor(private readonly context: Pick<ReadContext, "log" | "clock">) {
-    this.whole = new Audit(context.clock, (options) => verifyLog(context.log, options));
+    this.whole = new Audit(context.clock, (options) => verifyLog(context.log, options), this.note);
   }
 
   async report(position: Position): Promise<DatedReport> {
@@ -32,6 +38,14 @@ export class Verifier {
   /** Starts the audits that are due. */
   async refresh(position: Position, task?: string): Promise<void> {
     await Promise.all([this.whole.refresh(position), task && this.refreshTask(position, task)]);
+  }
+
+  /** Those that were altered, and that a later audit has passed. Whatever was folded meanwhile still lacks them. */
+  get restored(): string[] {
+    const { latest } = this.whole;
+    return [...this.everAltered].flatMap(([position, { stream, began }]) =>
+      latest && began < latest.began && !latest.alterations.verdictOn(stream, Number(position)) ? position : [],
+    );
   }
 
   /** In the log's order. */
@@ -61,7 +75,7 @@ export class Verifier {
 
   private async refreshTask(position: Position, task: string): Promise<void> {
     const { clock, log } = this.context;
-    const audit = this.tasks.get(task) ?? new Audit(clock, (options) => verifyTask(log, task, options));
+    const audit = this.tasks.get(task) ?? new Audit(clock, (options) => verifyTask(log, task, options), this.note);
     this.tasks.delete(task);
     this.tasks.set(task, audit);
     for (const oldest of [...this.tasks.keys()].slice(0, -MOST_TASKS)) this.tasks.delete(oldest);
