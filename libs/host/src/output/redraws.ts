@@ -6,7 +6,9 @@ export const SCREEN_ROWS = 100;
 /** Ends one attempt's output, and the next starts on a new screen. */
 export const NEW_SCREEN = "\x1c";
 
-const CONTROL = /[\r\n\x08\x1c]|\x1b\[([\d;]{0,16})([A-Za-ln-z])|\x1b[78Mc]/g;
+/** A move to a saved place, or to a numbered one with any clearing of the screen around it. */
+const JUMP = /\x1b8(?:\x1b7)?|\x1b\[u(?:\x1b\[s)?|(?:\x1b\[[23]J){0,2}\x1b\[[\d;]{0,16}[Hf](?:\x1b\[[23]J){0,2}/;
+const CONTROL = new RegExp(String.raw`(${JUMP.source})|[\r\n\x08\x1c]|\x1b\[([\d;]{0,16})([A-Za-ln-z])|\x1b[7Mc]`, "g");
 const STYLE = /\x1b\[[\d;:]{0,64}m/g;
 const TAKES_NO_ROOM = /\x1b(\[[0-?]{0,64}[@-~]?|\(B?)?|[\0-\x08\x0b-\x1f\udc00-\udfff]/g;
 
@@ -35,6 +37,8 @@ interface Stroke {
   readonly from: number;
   readonly to: number;
   isCovered: boolean;
+  /** It is a jump to where the one before it went. */
+  isRepeat?: true;
 }
 
 /** Nothing for a code that is not followed here. */
@@ -80,6 +84,8 @@ function strokesIn(text: string): Stroke[] {
   let cursor: Cursor = { row: 0, column: UNKNOWN_COLUMN, bottom: 0, returns: 0 };
   /** Above this row may be the top of the screen. */
   let top = 0;
+  /** The latest jump, while its place is known. `lowest` is the last row that can be reached without moving that place. */
+  let landing: { readonly jump: string; readonly cursor: Cursor; readonly lowest: number } | undefined;
   const edge = (index: number): Stroke => ({
     index,
     text: "",
@@ -103,6 +109,16 @@ function strokesIn(text: string): Stroke[] {
     if (index > 0) visible.set(cursor.row, [...cover(cursor.row, from, to), stroke]);
     cursor = after;
   }
+  function clearFrom(first: number): void {
+    for (let row = first; row <= cursor.bottom; row++) cover(row, 0, END_OF_SCREEN);
+  }
+  function jumpAgain(index: number, jump: string, { row, column }: Cursor): void {
+    if (jump.includes("2J")) clearFrom(row);
+    // Any column will do before a jump, and the first is always known.
+    const before = { ...cursor, column: 0, returns: cursor.returns + 1 };
+    cursor = { ...before, row, column };
+    strokes.push({ ...edge(index), text: jump, before, isRepeat: true });
+  }
   function print(start: number, end: number): void {
     if (start === end) return;
     const printed = text.slice(start, end);
@@ -111,7 +127,7 @@ function strokesIn(text: string): Stroke[] {
   }
 
   let end = 0;
-  for (const { 0: whole, 1: parameter = "", 2: code = whole, index } of text.matchAll(CONTROL)) {
+  for (const { 0: whole, 1: jump, 2: parameter = "", 3: code = whole, index } of text.matchAll(CONTROL)) {
     print(end, index);
     end = index + whole.length;
     const count = Number(parameter);
@@ -121,21 +137,29 @@ function strokesIn(text: string): Stroke[] {
     } else if (code === "K" && (count === 0 || count === 2)) {
       draw(index, whole, count === 0 ? cursor.column : 0, END_OF_ROW);
     } else if (code === "J" && count === 0) {
-      for (let row = cursor.row + 1; row <= cursor.bottom; row++) cover(row, 0, END_OF_SCREEN);
+      clearFrom(cursor.row + 1);
       draw(index, whole, cursor.column, END_OF_SCREEN);
+    } else if (whole === landing?.jump && cursor.bottom <= landing.lowest) {
+      jumpAgain(index, whole, landing.cursor);
     } else {
       // The cursor may now be anywhere, so nothing before this is known to be covered later.
       draw(index, whole, 0, -1, { ...cursor, column: UNKNOWN_COLUMN, bottom: cursor.row });
       top = cursor.row;
       visible.clear();
+      const screenRow = Number(jump?.match(/\[(\d*)[\d;]*[Hf]/)?.[1]) || 1;
+      landing = jump === undefined ? undefined : { jump, cursor, lowest: top + SCREEN_ROWS - screenRow };
     }
   }
   print(end, text.length);
+  // A jump is needless if nothing stays of what was drawn between it and the next.
+  const staying = strokes.filter(({ isCovered }) => !isCovered);
+  for (const [place, stroke] of staying.entries())
+    stroke.isCovered = !!(stroke.isRepeat && staying[place + 1]?.isRepeat);
   return [...strokes, edge(text.length)];
 }
 
 /** Whether the text may draw over itself. */
-export const hasRedraws = (text: string): boolean => /\r(?!\n)|\x08|\x1b\[\d*[ADFG]/.test(text);
+export const hasRedraws = (text: string): boolean => /\r(?!\n)|\x08|\x1b\[\d*[ADFG]/.test(text) || JUMP.test(text);
 
 /**
  * Drops what is later drawn over, such as all but the last state of a progress bar. A terminal shows the result as it

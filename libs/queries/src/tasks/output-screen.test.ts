@@ -50,9 +50,15 @@ const CODES = [
   "\x1b[H",
 ];
 const STYLES = ["\x1b[31m", "\x1b[1m", "\x1b[0m", "\x1b[32m"];
-const outputs = fc
-  .array(fc.constantFrom(...CODES, ...STYLES, "a", "bb", "█▌c", "dddddd"), { maxLength: 40, size: "max" })
-  .map((parts) => parts.join(""));
+const JUMPS = ["\x1b[H", "\x1b[99;2H", "\x1b[H\x1b[2J", "\x1b8", "\x1b[u\x1b[s"];
+const outputsOf = (...codes) =>
+  fc
+    .array(fc.constantFrom(...codes, ...STYLES, "a", "bb", "█▌c", "dddddd"), { maxLength: 40, size: "max" })
+    .map((parts) => parts.join(""));
+const outputs = fc.oneof(
+  outputsOf(...CODES),
+  fc.constantFrom(...JUMPS).chain((jump) => outputsOf(...CODES, "\n", "\x1b7", ...Array(6).fill(jump))),
+);
 
 test("dropping the redraws from any piece of a stream changes nothing on the screen", () =>
   fc.assert(
@@ -62,7 +68,7 @@ test("dropping the redraws from any piece of a stream changes nothing on the scr
       const piece = output.slice(from, to);
       expect(await screen(withoutRedraws(piece))).toEqual(await screen(piece));
     }),
-    { numRuns: 60 },
+    { numRuns: 100 },
   ));
 
 test.each([
@@ -73,6 +79,9 @@ test.each([
   ["backspaces", (n) => `${String(n).padStart(4)}\b\b\b\b`],
   ["two lines", (n) => `one ${n}\ntwo ${n}\n\x1b[2A`],
   ["rich", (n) => `${n > 0 ? "\r\x1b[2K\x1b[1A\x1b[2K" : ""}one ${n}\ntwo ${n}`],
+  ["a saved cursor", (n) => `${n > 0 ? "\x1b8" : "\x1b7"}one ${n}\ntwo ${n}\n`],
+  ["a cursor that is saved each time", (n) => `\x1b[s${n}/9999\x1b[u`],
+  ["the last row", (n) => `\x1b[100;1H${n}/9999`],
 ])("10,000 updates of %s push nothing out of a tail", async (_, update) => {
   const tail = new Tail(1024, 10);
   tail.add("CUDA out of memory\n");

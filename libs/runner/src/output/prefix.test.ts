@@ -21,6 +21,7 @@ test("lines get their prefix, whole", async () => {
 test("a bar is one line, and moves no cursor among other jobs' lines", async () => {
   expect(await prefixed([...updates((n) => `\rbar ${n}`), "\nend"])).toBe("[a] bar 1999\n[a] end\n");
   expect(await prefixed(updates((n) => `\router ${n}\n\rinner ${n}\x1b[A`))).toBe("[a] outer 1999\n[a] inner 1999\n");
+  expect(await prefixed(["\x1b7", ...updates((n) => `\x1b8bar ${n}`)])).toMatch(/^(\[a\] bar \d+\n){1,3}$/);
 });
 
 test("an endless line is not broken inside a secret", async () => {

@@ -13,7 +13,7 @@ const LONGEST_SECRET_LENGTH = 4096;
 const REDRAWN_EVERY_MS = 10_000;
 
 const GOES_UP = /\x1b\[\d*[AF]/;
-const MOVES = /(?:\r|\x1b\[[\d;]*[A-HJf])+/;
+const MOVES = /(?:\r|\x1b[78]|\x1b\[[\d;]*[A-HJfsu])+/;
 const ERASES = /\x1b\[\d?K/g;
 
 /** Each thing that is drawn gets a line, since a move of the cursor would take it into another job's lines. */
