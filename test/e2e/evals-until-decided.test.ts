@@ -43,6 +43,9 @@ it("stops calling once the comparison is settled, says so in each report, and ca
     code: 1,
     comparisons: [{ interval, verdict: "worse", stoppedEarly: true, decided: { pairs } }],
   });
+  expect(await summarised(user, "compare", "last", "--baseline", "new")).toMatchObject({
+    comparisons: [{ interval: [-interval[1], -interval[0]], verdict: "better", decided: { pairs } }],
+  });
 
   const refusal = { code: 2, stderr: expect.stringContaining("`--until-decided --reuse") };
   expect(await user.run("rescore", "last", suite)).toMatchObject(refusal);

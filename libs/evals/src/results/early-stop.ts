@@ -47,12 +47,21 @@ function widenDifference<Figures extends Difference>(figures: Figures, own: Part
   return { ...passRate, ...overallTest(passRate, meanScore), meanScore, passRateTest: { pValue, verdict } };
 }
 
-/** `decided` is the comparison that the run itself made of these two sides, if it made one. */
-export function comparisonAfterStop(
-  comparison: Comparison,
-  decided?: EarlyStop["comparisons"][number],
-  margin?: number,
-): Comparison {
+type Decided = EarlyStop["comparisons"][number];
+
+const MIRRORED = { better: "worse", worse: "better", equivalent: "equivalent", inconclusive: "inconclusive" } as const;
+
+/** The comparison that the run itself made of two targets, whichever of them was its baseline. */
+export function decidedBetween(stop: EarlyStop, baseline: string, candidate: string): Decided | undefined {
+  const between = (first: string, second: string): Decided | undefined =>
+    stop.comparisons.find(({ target }) => stop.baseline === first && target === second);
+  const swapped = between(candidate, baseline);
+  if (!swapped) return between(baseline, candidate);
+  const [low, high] = swapped.interval;
+  return { ...swapped, target: candidate, interval: [-high, -low], verdict: MIRRORED[swapped.verdict] };
+}
+
+export function comparisonAfterStop(comparison: Comparison, decided?: Decided, margin?: number): Comparison {
   const own: Partial<Change> | undefined = decided && {
     interval: decided.interval,
     pValue: decided.pValue,

@@ -4,6 +4,7 @@ import { Matrix } from "@tenure/evals/plan";
 import {
   type Comparison,
   comparisonAfterStop,
+  decidedBetween,
   type EarlyStop,
   type JudgedSide,
   standingOf,
@@ -122,12 +123,8 @@ export function comparePair(pairing: Pairing, mostFlips?: number): Comparison {
   };
   const stop = stopOf(baseline) ?? stopOf(candidate);
   if (!stop) return comparison;
-  const isItsOwn = baseline.run === candidate.run && baseline.target === stop.baseline;
-  return comparisonAfterStop(
-    comparison,
-    stop.comparisons.find(({ target }) => isItsOwn && target === candidate.target),
-    stop.margin,
-  );
+  const decided = baseline.run === candidate.run ? decidedBetween(stop, baseline.target, candidate.target) : undefined;
+  return comparisonAfterStop(comparison, decided, stop.margin);
 }
 
 /** A comparison for each of `pairRuns`. */
