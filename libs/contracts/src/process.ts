@@ -23,7 +23,12 @@ export type ProcessRef = t.TypeOf<typeof ProcessRef>;
 export const processKey = ({ host, boot, pidNamespace, pid, started }: ProcessRef): string =>
   `${host}/${boot}/${pidNamespace}/${pid}/${started}`;
 
-export const sameProcess = (a: ProcessRef, b: ProcessRef): boolean => processKey(a) === processKey(b);
+export const sameProcess = (a: ProcessRef, b: ProcessRef): boolean =>
+  a.pid === b.pid &&
+  a.started === b.started &&
+  a.pidNamespace === b.pidNamespace &&
+  a.boot === b.boot &&
+  a.host === b.host;
 
 export const describeProcess = ({ pid, user, host }: ProcessRef): string => `pid ${pid} of ${user} on ${host}`;
 

@@ -71,7 +71,7 @@ export interface ReadModel {
   /** The streams that lack revisions, unless a recovery has accepted that. */
   readonly holes: readonly { readonly stream: string }[];
   /** The state of each stream of one kind that is not at rest, by id. */
-  live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): Map<string, State>;
+  live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): ReadonlyMap<string, State>;
   /** The state of one stream, unless it is empty or at rest. */
   peek<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>, id: string): State | undefined;
   /** The projection's rows, in the order of their keys. */

@@ -78,6 +78,8 @@ export class View {
   private snapshots: ViewSnapshots | undefined;
   /** Until this is confirmed, the view is a guess. */
   private unconfirmed: Mark | undefined;
+  /** What `live` has given for each kind of stream, until one of that kind changes. */
+  private readonly liveByCategory = new Map<string, ReadonlyMap<string, unknown>>();
   private readonly listeners = new Set<(check: AppendCheck) => void>();
   private readonly mutex = new KeyedMutex();
   /** Tasks that the latest record has erased. */
@@ -140,8 +142,11 @@ export class View {
   }
 
   /** The state of each stream of one kind that is not at rest, by id. */
-  live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): Map<string, State> {
+  live<State, Event extends DomainEvent>(aggregate: Aggregate<State, Event>): ReadonlyMap<string, State> {
+    const known = this.liveByCategory.get(aggregate.category);
+    if (known) return known as ReadonlyMap<string, State>;
     const states = new Map<string, State>();
+    this.liveByCategory.set(aggregate.category, states);
     for (const [stream, fold] of this.progress.folds) {
       const state = fold.state as State;
       if (categoryOf(stream) === aggregate.category && !aggregate.atRest?.(state)) states.set(idOf(stream), state);
@@ -209,6 +214,7 @@ export class View {
     const holds = (anchor: Anchor, progress: Progress): Promise<boolean> =>
       this.pages.holds(anchor, progress, movesNext);
     this.progress = (await this.snapshots?.restore(at, holds)) ?? this.progress;
+    this.liveByCategory.clear();
     await this.source.trustThrough(this.progress.trustPosition);
     this.through = this.progress.anchor?.position ?? 0;
     this.cursor = this.through;
@@ -329,6 +335,7 @@ export class View {
     const { progress } = this;
     const { stream, revision, position } = record;
     this.losses.expectNext(fold, record);
+    this.liveByCategory.delete(aggregate.category);
     const isAssumed = position <= (this.unconfirmed?.position ?? 0);
     const checks = foldRecord(aggregate, fold, record, isAssumed ? { ...verifier, isSignedBy: () => true } : verifier);
     progress.digest = hashOf(`${progress.digest} ${fold.hash} ${checks.map(({ kind }) => kind)} ${record.signature}`);
@@ -384,7 +391,9 @@ export class View {
     this.rested.clear();
     for (const [stream, { tasks }] of this.projection.stream ? [] : this.progress.folds) {
       const aggregate = tasks.some((task) => erased.includes(task)) && aggregateFor(this.projection.aggregates, stream);
-      if (aggregate) this.progress.folds.set(stream, await this.rested.refold(aggregate, stream, through));
+      if (!aggregate) continue;
+      this.progress.folds.set(stream, await this.rested.refold(aggregate, stream, through));
+      this.liveByCategory.delete(aggregate.category);
     }
   }
 }

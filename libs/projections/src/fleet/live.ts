@@ -7,7 +7,7 @@ import type { Trust } from "@tenure/trust";
 import { type Task, taskAggregate, waitersAmong } from "@tenure/workflow";
 
 export function fleetOf(view: ReadModel): Fleet {
-  const islands = view.live(islandAggregate);
+  const islands = new Map(view.live(islandAggregate));
   for (const [id, island] of view.holes.length > 0 ? islands : []) {
     if (view.holes.some(({ stream }) => stream === streamName(islandAggregate, id))) islands.set(id, withHole(island));
   }
@@ -25,7 +25,7 @@ export const userIn =
     userOfClaim(claim, view.peek(taskAggregate, claim.task ?? ""));
 
 export const liveTasks = (view: ReadModel): [id: string, task: Task][] =>
-  [...view.live(taskAggregate)].flatMap(([id, task]) => (task ? [[id, task] as [string, Task]] : []));
+  [...view.live(taskAggregate)].filter((entry): entry is [string, Task] => entry[1] !== undefined);
 
 export const waitersOf = (view: ReadModel): Waiter[] =>
   waitersAmong(

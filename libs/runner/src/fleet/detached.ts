@@ -99,7 +99,7 @@ export class DetachedTasks {
   private own(): OwnTask[] {
     const { state, machine } = this.context;
     const isOwn = ({ detached, owner }: Task): boolean =>
-      detached && owner?.process.pid === machine.self.pid && sameProcess(owner.process, machine.self);
+      detached && owner !== undefined && sameProcess(owner.process, machine.self);
     return liveTasks(state).filter(([, task]) => isOwn(task));
   }
 
@@ -108,7 +108,8 @@ export class DetachedTasks {
     const { state, machine } = this.context;
     const holders = liveClaims(state).map(({ claim }) => claim.holder);
     const owners = liveTasks(state).flatMap(([, { owner }]) => owner?.process ?? []);
-    const distinct = new Map([...holders, ...owners].map((process) => [processKey(process), process]));
+    const others = [...holders, ...owners].filter((process) => !sameProcess(process, machine.self));
+    const distinct = new Map(others.map((process) => [processKey(process), process]));
     return [...distinct.values()].map((process) => {
       const before = machine.presenceOf(process);
       return () => machine.presenceOf(process) !== before;
