@@ -2,22 +2,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { newUser } from "../support/tenure.ts";
-import { hosted, modelServer, never, numbers, rowsOf, settledCount, summarised, writeSuite } from "./evals.fixture.ts";
-import { sevenTokens } from "./evals-runs.fixture.ts";
+import { hosted, modelServer, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
+import { stuckAfterFour } from "./evals-runs.fixture.ts";
 
 describe("an interrupted run", () => {
-  /** Leaves a run with four outcomes recorded, and its other calls hanging until `server.recover()`. */
-  async function stuckAfterFour() {
-    let isStuck = true;
-    const user = newUser();
-    const server = await modelServer((request) => (isStuck && request.index >= 4 ? never() : sevenTokens(request)));
-    const running = user.start("eval", writeSuite(user, { targets: [hosted("m", server)] }));
-    await expect.poll(() => server.requests.length).toBe(10);
-    await expect.poll(() => settledCount(user)).toBe(4);
-    isStuck = false;
-    return { user, server, running };
-  }
-
   it("counts each case and token once in every report, and its past can still be read", async () => {
     const { user, running } = await stuckAfterFour();
     running.child.kill("SIGKILL");

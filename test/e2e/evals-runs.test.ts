@@ -3,18 +3,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { inTurn, QUOTA_GONE } from "../support/model-server.ts";
 import { newUser } from "../support/tenure.ts";
-import {
-  echo,
-  hosted,
-  modelServer,
-  never,
-  numbers,
-  rowsOf,
-  settledCount,
-  summarised,
-  writeSuite,
-} from "./evals.fixture.ts";
-import { sevenTokens } from "./evals-runs.fixture.ts";
+import { echo, hosted, modelServer, never, numbers, rowsOf, summarised, writeSuite } from "./evals.fixture.ts";
+import { sevenTokens, stuckAfterFour } from "./evals-runs.fixture.ts";
 import { terminal } from "./machine.fixture.ts";
 
 describe("a run", () => {
@@ -193,18 +183,6 @@ describe("a run", () => {
 });
 
 describe("an interrupted run", () => {
-  /** Leaves a run with four outcomes recorded, and its other calls hanging until `server.recover()`. */
-  async function stuckAfterFour() {
-    let isStuck = true;
-    const user = newUser();
-    const server = await modelServer((request) => (isStuck && request.index >= 4 ? never() : sevenTokens(request)));
-    const running = user.start("eval", writeSuite(user, { targets: [hosted("m", server)] }));
-    await expect.poll(() => server.requests.length).toBe(10);
-    await expect.poll(() => settledCount(user)).toBe(4);
-    isStuck = false;
-    return { user, server, running };
-  }
-
   it("exits with 130 at Ctrl-C, and is not resumed over an edited dataset", async () => {
     const { user, server, running } = await stuckAfterFour();
     running.child.kill("SIGINT");
