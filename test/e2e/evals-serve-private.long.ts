@@ -8,11 +8,11 @@ import { summarised, writeSuite } from "./evals.fixture.ts";
 const canUnshare = spawnSync("unshare", ["-rn", "ip", "link", "set", "lo", "up"]).status === 0;
 
 describe.skipIf(!hasOllama || !canUnshare)("a served Ollama (needs ollama on PATH, and user namespaces)", () => {
-  it("answers only its run, unless the host allows no private network", async () => {
+  it("answers only its run, and where the host allows no private network starts only if told to", async () => {
     await using library = await startOllama();
     const user = newUser({ OLLAMA_MODELS: join(library.folder, "models"), OLLAMA_NO_CLOUD: "1", HOME: library.folder });
-    const suiteWith = (ready: string) => {
-      const serve = { command: "OLLAMA_HOST={{host}}:{{port}} ollama serve", ready };
+    const suiteWith = (ready: string, ending = "") => {
+      const serve = { command: `OLLAMA_HOST={{host}}:{{port}} ollama serve${ending}`, ready };
       const targets = [{ name: "ollama", api: "openai", model: "m", serve }];
       return writeSuite(user, { rows: [{ question: "How many?", expected: "18" }], scorers: ["number"], targets });
     };
@@ -31,7 +31,9 @@ describe.skipIf(!hasOllama || !canUnshare)("a served Ollama (needs ollama on PAT
     expect(await statusWithoutKey()).toBe(401);
 
     user.env.PATH = `${dirname(user.write("denying/unshare", "#!/bin/sh\nexit 1", 0o755))}:${user.env.PATH}`;
-    expect(await statusWithoutKey()).toBe(200);
-    expect(await user.ok("logs", "last")).toContain("its other accounts can call this server");
+    const refused = await user.run("eval", suiteWith("/api/version"));
+    expect(refused).toMatchObject({ code: 3, stderr: expect.stringContaining("ollama serve & wait") });
+    expect(await user.ok("logs", "last")).not.toContain("Listening on");
+    expect((await summarised(user, "eval", suiteWith("/api/version", " & wait"))).totals).toMatchObject({ passed: 1 });
   });
 });

@@ -42,8 +42,9 @@ if sh -c "$enter" sh test -x "$TENURE_NODE" 2>/dev/null; then
   nvidia-modprobe -u -c=0 2>/dev/null
   exec "$TENURE_NODE" -e "$gate" "$enter" "$port" "$@"
 fi
-echo "tenure: this host allows no private network, so its other accounts can call this server" >&2
-exec "$@"`;
+echo "tenure: this host allows no private network, so its other accounts could call this Ollama." \\
+  "Allow user namespaces and install iproute2. Or, to run it open, end the command with: ollama serve & wait" >&2
+exit 1`;
 
 /** Runs a server that knows no keys in a network namespace, which only the calls of its eval can enter. */
 export const inPrivateNetwork = (command: readonly string[], port: string): readonly string[] => [
