@@ -122,7 +122,8 @@ function strokesIn(text: string): Stroke[] {
   function print(start: number, end: number): void {
     if (start === end) return;
     const printed = text.slice(start, end);
-    const column = cursor.column + printed.replace(TAKES_NO_ROOM, "").length;
+    // The width of what comes first is unknown, so columns count from its end.
+    const column = cursor.column + (start === 0 ? 0 : printed.replace(TAKES_NO_ROOM, "").length);
     draw(start, printed, cursor.column, column, { ...cursor, column });
   }
 

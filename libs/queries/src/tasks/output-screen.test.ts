@@ -68,7 +68,7 @@ test("dropping the redraws from any piece of a stream changes nothing on the scr
       const piece = output.slice(from, to);
       expect(await screen(withoutRedraws(piece))).toEqual(await screen(piece));
     }),
-    { numRuns: 100 },
+    { numRuns: 100, examples: [["\x1b[2F\bdddddd\x1b[2Kc", 3, 16]] },
   ));
 
 test.each([
