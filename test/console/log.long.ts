@@ -50,24 +50,17 @@ describeInBrowser("the console's Log", () => {
     await expectAccessible(page);
   });
 
-  test("a server that has seen an altered record still warns once that is restored", async () => {
+  test("a server that has seen an altered record folds the log again once that is restored", async () => {
     const { user, workflow } = await filledStore();
     const { position } = (await user.history(workflow)).find(({ type }) => type === "StepStarted");
     const restore = alter(user.home, position);
     await user.run("projections", "rebuild");
-    const { server, page, text } = await openConsole(user, `/tasks/${workflow}`);
+    const { page, text } = await openConsole(user, `/tasks/${workflow}`);
     const view = page.getByRole("main");
     await text(view).toContain("rests on an altered record");
-    expect(await server.json("/api/head")).not.toHaveProperty("restored");
+    await text(view).not.toContain("Attempt 1");
 
     restore();
-    await text(view).toContain(`position ${position} was altered, and verifies again`);
-    await text(view).not.toContain("rests on an altered record");
-
-    server.child.kill("SIGTERM");
-    await server.done;
-    await user.ok("projections", "rebuild");
-    await page.goto(`${(await serve(user)).url}/tasks/${workflow}`);
     await text(view).toContain("Attempt 1");
     await text(view).not.toContain("altered");
   });

@@ -53,6 +53,8 @@ interface ServerOptions extends Access {
 
 export interface Server {
   readonly url: string;
+  /** Aborts when an altered record has been put right. What was folded meanwhile still lacks it. */
+  readonly repaired: AbortSignal;
   close(): Promise<void>;
 }
 
@@ -109,11 +111,12 @@ export async function startServer(
   // Every query and stream in hand listens for the end.
   setMaxListeners(0, runtime.log.closed);
   const own = (options.folds ?? []).map((fold) => new OwnProjection(runtime, fold));
+  const repair = new AbortController();
   const context = {
     ...runtime,
     own,
     runViews: new RunViews(),
-    verifier: new Verifier(runtime),
+    verifier: new Verifier(runtime, () => repair.abort()),
     tail: new JournalTail(runtime.log),
   };
   const timing = { ...TIMING, ...options.timing };
@@ -136,6 +139,7 @@ export async function startServer(
   for (const follower of followers) void follower.run(stopping.signal);
   return {
     url,
+    repaired: repair.signal,
     async close(): Promise<void> {
       stopping.abort();
       await app.close();

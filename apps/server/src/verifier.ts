@@ -19,9 +19,18 @@ export class Verifier {
 
   private readonly note = ({ altered, began }: Findings): void => {
     for (const { position, stream } of altered) this.everAltered.set(position, { stream, began });
+    const { latest } = this.whole;
+    for (const [position, seen] of this.everAltered) {
+      if (latest && seen.began < latest.began && !latest.alterations.verdictOn(seen.stream, Number(position)))
+        this.onRepair();
+    }
   };
 
-  constructor(private readonly context: Pick<ReadContext, "log" | "clock">) {
+  /** `onRepair` is called when an audit passes a record that an earlier one found altered. */
+  constructor(
+    private readonly context: Pick<ReadContext, "log" | "clock">,
+    private readonly onRepair: () => void,
+  ) {
     this.whole = new Audit(context.clock, (options) => verifyLog(context.log, options), this.note);
   }
 
@@ -38,14 +47,6 @@ export class Verifier {
   /** Starts the audits that are due. */
   async refresh(position: Position, task?: string): Promise<void> {
     await Promise.all([this.whole.refresh(position), task && this.refreshTask(position, task)]);
-  }
-
-  /** Those that were altered, and that a later audit has passed. Whatever was folded meanwhile still lacks them. */
-  get restored(): string[] {
-    const { latest } = this.whole;
-    return [...this.everAltered].flatMap(([position, { stream, began }]) =>
-      latest && began < latest.began && !latest.alterations.verdictOn(stream, Number(position)) ? position : [],
-    );
   }
 
   /** In the log's order. */

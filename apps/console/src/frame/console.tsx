@@ -1,6 +1,6 @@
 import { Component, type ReactNode, useEffect, useRef } from "react";
 import { FleetView } from "../fleet/fleet.tsx";
-import { AlteredNotice, RestoredNotice } from "../log/altered.tsx";
+import { AlteredNotice } from "../log/altered.tsx";
 import { LogView } from "../log/log.tsx";
 import { focusView } from "../parts/focus.ts";
 import { Answer, Empty, Notice } from "../parts/parts.tsx";
@@ -83,7 +83,6 @@ function Frame({ head }: { readonly head: ReturnType<typeof useHead> }): ReactNo
       <Top sections={SECTIONS} open={section?.path} head={head} />
       <main className="stack" tabIndex={-1}>
         {section?.List !== LogView && <AlteredNotice />}
-        <RestoredNotice />
         {problem ? (
           <Notice tone="bad" text={problem}>
             <Link className="button" set={PRESENT}>

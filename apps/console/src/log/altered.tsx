@@ -49,10 +49,3 @@ export function AlteredNotice(): ReactNode {
     />
   );
 }
-
-/** The server may have folded the log while the record was altered, and it does not fold it again. */
-export function RestoredNotice(): ReactNode {
-  const [position] = useContext(HeadContext)?.restored ?? [];
-  const text = `The record at position ${position} was altered, and verifies again. This server's answers may still be wrong. Stop it, run \`tenure projections rebuild\`, and start it again.`;
-  return position && <Notice tone="warn" text={text} />;
-}

@@ -21,11 +21,8 @@ export const LOG_ROUTES = {
   "/api/head": route({
     summary: "How far the log reaches, in position and in time",
     parameters: {},
-    answer: t.intersection([Head, t.partial({ restored: t.readonlyArray(t.string) })]),
-    async ask(context, { at }) {
-      const { restored } = context.verifier;
-      return { ...(await head(context, at)), ...(restored.length > 0 && { restored }) };
-    },
+    answer: Head,
+    ask: (context, { at }) => head(context, at),
   }),
   "/api/log": route({
     summary: "A page of the log, latest first, with the records that do not verify",

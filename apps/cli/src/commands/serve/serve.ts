@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf, TenureError } from "@tenure/contracts";
 import { aborted } from "@tenure/host";
 import { isStoreLost } from "@tenure/log";
-import { type OwnFold, watchFleet } from "@tenure/queries";
+import { type OwnFold, PROJECTION_NAMES, rebuildProjection, watchFleet } from "@tenure/queries";
 import type { OpenOptions, Reader } from "@tenure/sdk/open";
 import { startServer, withOwnFolds } from "@tenure/server";
 import type { Handler } from "../../shell/handler.ts";
@@ -51,7 +51,7 @@ async function serveWith(flags: ServeFlags & OpenOptions, folds: readonly OwnFol
   let { port } = flags;
   // What was read from a store that has since been restored is void, so the server starts again on the same port.
   do {
-    await withReader(flags, async (reader) => {
+    const wasRepaired = await withReader(flags, async (reader) => {
       const server = await startServer(reader, {
         ...options,
         port,
@@ -63,9 +63,15 @@ async function serveWith(flags: ServeFlags & OpenOptions, folds: readonly OwnFol
       port ||= Number(new URL(server.url).port);
       say(`Serving ${reader.log.store.location}, read-only. Ctrl-C stops it.`);
       await print(server.url);
-      const loss = await untilLost(reader, interrupts.signal);
+      const loss = await untilLost(reader, AbortSignal.any([interrupts.signal, server.repaired]));
       if (loss) say(loss);
       await server.close();
+      return server.repaired.aborted;
+    });
+    if (!wasRepaired) continue;
+    say("An altered record verifies again, so the projections are rebuilt.");
+    await withReader(flags, async (reader) => {
+      for (const name of PROJECTION_NAMES) await rebuildProjection(reader, name);
     });
   } while (!interrupts.signal.aborted);
   return interrupts.exitCode();
